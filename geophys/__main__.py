@@ -1,0 +1,3 @@
+from geophys.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,64 @@
+"""The `geophys` command. A command's flags come from the fields of its class in the core."""
+
+import argparse
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from geophys_core import __version__
+from geophys_core.errors import GeoPhysError, explain
+
+# Name: its class under geophys_core, imported only when it runs, and what it does.
+COMMANDS = {
+    "score": (
+        "tasks.commands:Score",
+        "Score each video: 0.5 is typical, higher is less plausible.",
+    ),
+    "pairs": ("tasks.commands:Pairs", "Say which video of each pair is the less plausible one."),
+    "select": ("tasks.commands:Select", "Pick the most plausible candidate of each scenario."),
+    "extract": ("tasks.extract:Extract", "Encode videos ahead of time, or show what is stored."),
+    "prune": ("tasks.prune:Prune", "Remove stores from the cache."),
+    "fetch": ("tasks.fetch:Fetch", "Download ahead of time."),
+    "init": ("workflow.folder:Init", "Set up a working folder for the Snakemake workflow."),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise GeoPhysError(f"{message}; see `{self.prog} --help`")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit status: 0; 1 if a video was too short or unreadable; 2 for a wrong call or set-up."""
+    try:
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except (GeoPhysError, OSError) as error:
+        print(f"geophys: error: {explain(error)}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("geophys: interrupted; the videos that were finished stay cached", file=sys.stderr)
+        return 130
+
+
+def _run(arguments: Sequence[str]) -> int:
+    parser = _Parser(prog="geophys", description="Judge whether videos obey physics.")
+    parser.add_argument("--version", action="version", version=f"geophys {__version__}")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    parsers = {
+        name: subparsers.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        for name, (_, purpose) in COMMANDS.items()
+    }
+    name = arguments[0] if arguments else ""
+    if name not in COMMANDS:
+        parser.parse_args(arguments[:1])
+
+    from geophys.flags import add_flags
+    from geophys_core.reports.terminal import log_to
+
+    command = pkgutil.resolve_name(f"geophys_core.{COMMANDS[name][0]}")
+    add_flags(parsers[name], command)
+    given = vars(parsers[name].parse_args(arguments[1:]))
+    with log_to(sys.stderr):
+        status: int = command.parse(given).run()
+    return status

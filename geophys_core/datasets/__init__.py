@@ -1,0 +1,1 @@
+"""Folders and lists, turned into the videos of a job."""

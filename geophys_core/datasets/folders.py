@@ -1,0 +1,127 @@
+"""Finding the videos in users' folders and lists."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from geophys_core.errors import GeoPhysError
+from geophys_core.files import read_user_text
+
+log = logging.getLogger("geophys")
+
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".mpg", ".mpeg"),
+    *(".ts", ".mts", ".m2ts", ".flv", ".ogv", ".wmv", ".3gp", ".y4m"),
+)
+LIST_SUFFIXES = (".txt", ".lst", ".list")
+
+
+class Entry(NamedTuple):
+    """One video of a job."""
+
+    group: str
+    """Its folder as typed, its case or its scenario."""
+    name: str
+    """Relative to the group."""
+    path: str
+    is_reference: bool = False
+
+
+def collect_videos(places: Sequence[str]) -> list[Entry]:
+    """The videos in or below folders, in text files that list them, or named one by one."""
+    entries: list[Entry] = []
+    seen: dict[str, str] = {}
+    for place in places:
+        path = os.path.expanduser(place)
+        if (real := os.path.realpath(path)) in seen:
+            raise GeoPhysError(f"{seen[real]} and {place} are the same; name it once")
+        seen[real] = place
+        if os.path.isdir(path):
+            found = [Entry(place, name, os.path.join(path, name)) for name in sorted(_walk(path))]
+        elif not os.path.exists(path):
+            raise GeoPhysError(f"no such folder or file: {place}")
+        elif path.lower().endswith(LIST_SUFFIXES):
+            found = [Entry(place, name, video) for name, video in _listed(path)]
+        else:
+            found = [Entry(os.path.dirname(place) or ".", os.path.basename(place), path)]
+        if not found:
+            raise GeoPhysError(_no_videos(place))
+        entries += found
+    return entries
+
+
+def grouped_videos(place: str, group: str) -> dict[str, list[Entry]]:
+    """The videos of each subfolder, both in sorted order. `group` says what a subfolder is."""
+    root = os.path.expanduser(place)
+    layout = f"{os.path.join(place, f'<{group}>', '<video>')}"
+    if not os.path.isdir(root):
+        fault = "is not a folder" if os.path.exists(root) else "does not exist"
+        raise GeoPhysError(f"{place} {fault}; expected {layout}")
+    loose, subfolders = _contents(root)
+    if loose and not subfolders:
+        raise GeoPhysError(f"{place} holds videos directly; expected one folder each: {layout}")
+    if not subfolders:
+        raise GeoPhysError(_no_videos(place))
+    groups = {}
+    for name in sorted(subfolders):
+        folder = os.path.join(root, name)
+        videos, deeper = _contents(folder)
+        if not videos and deeper and any(_walk(folder)):
+            raise GeoPhysError(f"the videos in {folder} lie too deep; expected {layout}")
+        if not videos:
+            raise GeoPhysError(f"{_no_videos(folder)}; each folder in {place} is one {group}")
+        groups[name] = [Entry(name, video, os.path.join(folder, video)) for video in sorted(videos)]
+    if loose:
+        log.warning("Ignoring %d in %s that no %s holds: %s", len(loose), place, group, min(loose))
+    return groups
+
+
+def _no_videos(place: str) -> str:
+    return f"no videos in {place} (looked for {', '.join(VIDEO_SUFFIXES[:7])} and the like)"
+
+
+def _contents(folder: str) -> tuple[list[str], list[str]]:
+    """The names of a folder's videos and of its subfolders, without what systems leave behind."""
+    videos, subfolders = [], []
+    with os.scandir(folder) as items:
+        for item in items:
+            if item.name.startswith(".") or item.name in ("__MACOSX", "@eaDir"):
+                continue
+            if item.is_dir():
+                subfolders.append(item.name)
+            elif item.name.lower().endswith(VIDEO_SUFFIXES):
+                videos.append(item.name)
+    return videos, subfolders
+
+
+def _walk(folder: str, prefix: str = "", above: tuple[tuple[int, int], ...] = ()) -> Iterator[str]:
+    """Relative names. Links are followed, but not back into a folder that is being walked."""
+    status = os.stat(folder)
+    if (here := (status.st_dev, status.st_ino)) in above:
+        return
+    videos, subfolders = _contents(folder)
+    yield from (prefix + name for name in videos)
+    for name in subfolders:
+        yield from _walk(os.path.join(folder, name), f"{prefix}{name}/", (*above, here))
+
+
+def _listed(path: str) -> Iterator[tuple[str, str]]:
+    """Each line's text and its file. People write paths from the list's folder or their own."""
+    for number, line in enumerate(read_user_text(path).split("\n"), start=1):
+        name = line.strip()
+        if len(name) > 1 and name[0] == name[-1] and name[0] in "\"'":
+            name = name[1:-1]
+        typed = os.path.expanduser(name)
+        places = dict.fromkeys((os.path.join(os.path.dirname(path), typed), typed))
+        files = [place for place in places if os.path.isfile(place)]
+        if not files and (not name or name.startswith("#")):
+            continue
+        if not files:
+            raise GeoPhysError(f"{path}, line {number}: no such file: {name}")
+        if len(files) > 1 and not os.path.samefile(*files):
+            raise GeoPhysError(
+                f"{path}, line {number}: {name} is both {files[0]} and ./{files[1]};"
+                " write its full path"
+            )
+        yield name, files[0]

@@ -1,0 +1,1 @@
+"""From member values to verdicts, picks and scores, in pure NumPy."""

@@ -1,0 +1,1 @@
+"""The frozen networks. Only `registry` and `weights` can be imported without torch."""

@@ -1,0 +1,61 @@
+"""Writing files so that a reader never sees half of one, and reading the ones users write."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from geophys_core.errors import GeoPhysError
+
+PARTIAL_SUFFIX = ".partial"
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """Yield a place beside `path` to write to, and rename it into place on success."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
+    try:
+        yield partial
+        partial.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(target)) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_json(path: str | Path, content: object, *, indent: int | None = None) -> None:
+    with replacing(path) as partial:
+        partial.write_text(json.dumps(content, indent=indent) + "\n", encoding="ascii")
+
+
+def list_names(folder: str | Path) -> list[str]:
+    """The names in a folder of the cache, which may not exist yet."""
+    try:
+        return os.listdir(folder)
+    except FileNotFoundError:
+        return []
+
+
+def fingerprint(content: object) -> str:
+    """A short name for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+
+
+def file_digest(path: str | Path) -> str:
+    """The first 128 bits of a file's SHA-256, in hexadecimal."""
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def read_user_text(path: str | Path) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise GeoPhysError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except OSError as error:
+        raise GeoPhysError(f"cannot read {path}: {error.strerror}") from None

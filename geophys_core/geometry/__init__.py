@@ -1,0 +1,1 @@
+"""From a store to signals and member values, in pure NumPy."""

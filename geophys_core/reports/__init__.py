@@ -1,0 +1,1 @@
+"""Tables, run records and exported picks."""

@@ -1,0 +1,135 @@
+"""A file is its content. Hashes are remembered by path, size, mtime and ctime."""
+
+import json
+import os
+import stat
+import time
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from geophys_core.files import file_digest, write_json
+from geophys_core.machine import cpu_count
+from geophys_core.progress import track
+from geophys_core.stores.cache import Cache
+from geophys_core.video.sources import Video
+
+CHANGED = "it changed or went away during the run; run again"
+SHARDS = 256
+# File times are coarse, so a file this young could change again without its signature showing it.
+SETTLING_NANOSECONDS = 2 * 10**9
+
+Signature = list[int]
+Shard = dict[str, list[Any]]
+"""path -> [signature, digest, frames, fps, problem]"""
+
+
+def signature(path: str) -> Signature:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(0, "it is not a regular file")
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def identify(paths: Sequence[str], cache: Cache, counts: Counter[str]) -> list[Video]:
+    """What is known of each file, reading only those not seen before in their present state."""
+    known = _look_up(paths, cache.folder("known"), _describe_video, counts)
+    return cache.with_findings([known[path] for path in paths])
+
+
+def remembered_digest(path: Path, cache: Cache) -> str:
+    """The hash of a file that is not a video."""
+    name = os.path.abspath(path)
+    known = _look_up([name], cache.folder("known"), _describe_file, Counter())
+    if known[name].problem:
+        raise OSError(0, known[name].problem, name)
+    return known[name].digest
+
+
+def _describe_file(path: str) -> Video:
+    return Video(path, file_digest(path), 0, 0.0)
+
+
+def _describe_video(path: str) -> Video:
+    from geophys_core.video.container import UnreadableVideoError, probe
+
+    video = _describe_file(path)
+    try:
+        frames, fps = probe(path)
+    except UnreadableVideoError as error:
+        return video._replace(problem=str(error))
+    return video._replace(frames=frames, fps=fps)
+
+
+def _look_up(
+    paths: Sequence[str], folder: str, describe: Callable[[str], Video], counts: Counter[str]
+) -> dict[str, Video]:
+    # Shards keep a call on two videos from reading a memo of 100,000. Two runs may overwrite
+    # each other's additions, which costs a second hash and nothing else.
+    by_shard = defaultdict(list)
+    for path in dict.fromkeys(paths):
+        by_shard[zlib.crc32(os.fsencode(path)) % SHARDS].append(path)
+
+    known: dict[str, Video] = {}
+    unseen: dict[str, list[str]] = defaultdict(list)
+    for number, members in by_shard.items():
+        file = os.path.join(folder, f"{number:02x}.json")
+        shard = _read_shard(file)
+        for path in members:
+            try:
+                if path in shard and shard[path][0] == signature(path):
+                    known[path] = Video(path, *shard[path][1:])
+                    continue
+            except OSError:
+                pass
+            unseen[file].append(path)
+
+    total = sum(map(len, unseen.values()))
+    for path, video in track(_read_and_remember(unseen, describe), "Reading new files", total):
+        known[path] = video
+    counts["videos_hashed"] += total
+    return known
+
+
+def _read_and_remember(
+    unseen: dict[str, list[str]], describe: Callable[[str], Video]
+) -> Iterator[tuple[str, Video]]:
+    """Saves after each shard, so that an interrupted first run keeps what it has read."""
+    if not unseen:
+        return
+
+    def read(path: str) -> tuple[Video, Signature | None]:
+        try:
+            started, before = time.time_ns(), signature(path)
+            video = describe(path)
+            if signature(path) != before:
+                return Video(path, "", 0, 0.0, CHANGED), None
+        except OSError as error:
+            return Video(path, "", 0, 0.0, str(error.strerror).lower()), None
+        return video, before if started - before[2] > SETTLING_NANOSECONDS else None
+
+    pool = ThreadPoolExecutor(cpu_count())
+    try:
+        results = pool.map(read, [path for paths in unseen.values() for path in paths])
+        for file, paths in unseen.items():
+            additions: Shard = {}
+            for path, (video, settled) in zip(paths, results, strict=False):
+                if settled:
+                    additions[path] = [settled, *video[1:]]
+                yield path, video
+            if additions:
+                write_json(file, _read_shard(file) | additions)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _read_shard(file: str) -> Shard:
+    try:
+        with open(file, "rb") as opened:
+            shard: Shard = json.load(opened)
+    except (FileNotFoundError, ValueError):
+        return {}
+    return shard

@@ -1,0 +1,101 @@
+"""What is wanted, minus what is stored."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from geophys_core.encoders.registry import ENCODERS, expand_layers
+from geophys_core.errors import GeoPhysError
+from geophys_core.stores.cache import Cache, StoreKind, clip_name
+from geophys_core.video.sampling import FEWEST_FRAMES, MOST_FRAMES, SLOTS, Sampling
+from geophys_core.video.sources import Video
+
+Wish = tuple[Sampling, StoreKind]
+
+
+class Demand(NamedTuple):
+    """Stores of these kinds are wanted for these videos."""
+
+    videos: Sequence[Video]
+    sampling: Sampling
+    kinds: Sequence[StoreKind]
+
+
+class Need(NamedTuple):
+    """The stores that one video lacks. One decode serves them all."""
+
+    video: Video
+    wishes: list[Wish]
+
+
+@dataclass(frozen=True)
+class Plan:
+    wanted: dict[StoreKind, int]
+    missing: dict[StoreKind, int]
+    needs: list[Need]
+
+    def videos_left(self, backbone: str) -> int:
+        return sum(any(kind.backbone == backbone for _, kind in need.wishes) for need in self.needs)
+
+
+def clip_of(video: Video, sampling: Sampling) -> str | None:
+    """The name of the clip to measure, or None if the video is unreadable or too short."""
+    if video.problem:
+        return None
+    selection = sampling.select(video.frames, video.fps)
+    if selection.kept > MOST_FRAMES:
+        name = "a video" if video.in_memory else video.source
+        raise GeoPhysError(
+            f"at {sampling.fps:g} fps {name} keeps {selection.kept} frames, and the limit is"
+            f" {MOST_FRAMES}; lower --fps, or leave it out to spread {SLOTS} frames over the clip"
+        )
+    return clip_name(video.digest, selection) if selection.kept >= FEWEST_FRAMES else None
+
+
+def clips_of(videos: Iterable[Video], sampling: Sampling) -> dict[str, Video]:
+    """The distinct clips that can be measured, each with one video that shows it."""
+    return {clip: video for video in videos if (clip := clip_of(video, sampling))}
+
+
+def make_plan(demands: Iterable[Demand], cache: Cache) -> Plan:
+    wanted: dict[StoreKind, set[str]] = defaultdict(set)
+    missing: dict[StoreKind, int] = defaultdict(int)
+    needs: dict[str, Need] = {}
+    for videos, sampling, kinds in demands:
+        clips = clips_of(videos, sampling)
+        for kind in kinds:
+            wish = (sampling, kind)
+            absent = cache.absent(kind, clips.keys() - wanted[kind])
+            wanted[kind].update(clips)
+            missing[kind] += len(absent)
+            for clip, video in clips.items() if absent else ():
+                if clip in absent:
+                    needs.setdefault(video.digest, Need(video, [])).wishes.append(wish)
+    counts = {kind: len(clips) for kind, clips in wanted.items()}
+    return Plan(counts, dict(missing), list(needs.values()))
+
+
+def layers_by_backbone(kinds: Iterable[StoreKind]) -> dict[str, list[str]]:
+    layers: dict[str, dict[str, None]] = defaultdict(dict)
+    for kind in kinds:
+        layers[kind.backbone] |= dict.fromkeys(expand_layers(kind.backbone, kind.layer))
+    return {backbone: list(names) for backbone, names in layers.items()}
+
+
+def backbones_with_weights(needs: Iterable[Need]) -> list[str]:
+    """The encoders whose weights these needs read."""
+    kinds = sorted({kind for need in needs for _, kind in need.wishes})
+    return [
+        backbone
+        for backbone, layers in layers_by_backbone(kinds).items()
+        if not set(layers) <= set(ENCODERS[backbone].weightless_layers)
+    ]
+
+
+def store_bytes(kind: StoreKind, frames: int) -> int:
+    """About the size of one store."""
+    record = ENCODERS[kind.backbone]
+    gram = 8 * (2 + record.has_cls) * frames**2
+    steps = 4 * 2 * record.tokens * (2 * frames - 3)
+    return (gram + steps + 2048) * len(expand_layers(kind.backbone, kind.layer))

@@ -1,0 +1,118 @@
+"""Member values from stores, and the tables that save them for the next run."""
+
+import logging
+import os
+import zipfile
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from geophys_core.arrays import Floats
+from geophys_core.files import fingerprint, list_names, replacing
+from geophys_core.progress import track
+from geophys_core.stores.cache import Cache, StoreKind
+from geophys_core.stores.fill import fill
+from geophys_core.stores.plan import Need, clips_of
+from geophys_core.stores.recipe import Recipe
+from geophys_core.stores.runtime import Runtime
+from geophys_core.stores.store import UnusableStoreError
+from geophys_core.video.sources import Video
+
+log = logging.getLogger("geophys")
+
+Rows = dict[str, Floats]
+"""By clip: its `Recipe.row`."""
+
+CLIPS_PER_TABLE = 2000
+CLIPS_PER_PROCESS = 25
+DAMAGED_TABLE = (OSError, ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile)
+
+
+def _tables(recipe: Recipe, cache: Cache) -> Iterator[str]:
+    folder = cache.folder("values", recipe.key)
+    names = sorted(name for name in list_names(folder) if name.endswith(".npz"))
+    return (os.path.join(folder, name) for name in names)
+
+
+def saved_clips(recipe: Recipe, cache: Cache) -> set[str]:
+    clips: set[str] = set()
+    for path in _tables(recipe, cache):
+        with suppress(*DAMAGED_TABLE), open(path, "rb") as file:
+            clips.update(np.load(file)["clips"].astype(str).tolist())
+    return clips
+
+
+def saved_rows(clips: Collection[str], recipe: Recipe, cache: Cache) -> Rows:
+    rows: Rows = {}
+    for path in _tables(recipe, cache):
+        with suppress(*DAMAGED_TABLE), open(path, "rb") as file:
+            table = np.load(file)
+            names = table["clips"].astype(str).tolist()
+            if wanted := [place for place, name in enumerate(names) if name in clips]:
+                rows.update(zip((names[i] for i in wanted), table["rows"][wanted], strict=True))
+    return rows
+
+
+def _save(rows: Rows, recipe: Recipe, cache: Cache) -> None:
+    path = cache.folder("values", recipe.key, f"{fingerprint(list(rows))}.npz")
+    with replacing(path) as partial_file, partial_file.open("wb") as file:
+        np.savez(file, clips=np.array(list(rows), dtype="S"), rows=np.stack(list(rows.values())))
+
+
+def member_rows(
+    clips: Mapping[str, Video], recipe: Recipe, runtime: Runtime, *, save: bool
+) -> Rows:
+    """The row of each clip, from its stores. With `save`, saved rows are used and new ones saved.
+
+    A damaged store is encoded again on the spot. A clip whose video has changed gets no row.
+    """
+    rows = saved_rows(clips, recipe, runtime.cache) if save else {}
+    left = [clip for clip in clips if clip not in rows]
+    for start in range(0, len(left), CLIPS_PER_TABLE):
+        batch = {clip: clips[clip] for clip in left[start : start + CLIPS_PER_TABLE]}
+        new = _compute(batch, recipe, runtime)
+        if failed := [clip for clip in batch if clip not in new]:
+            fill([_repair(clip, batch[clip], recipe, runtime.cache) for clip in failed], runtime)
+            videos = runtime.cache.with_findings([batch[clip] for clip in failed])
+            new |= _compute(clips_of(videos, recipe.sampling), recipe, runtime)
+        if save and new:
+            _save(new, recipe, runtime.cache)
+        rows |= new
+    return rows
+
+
+def _compute(clips: Collection[str], recipe: Recipe, runtime: Runtime) -> Rows:
+    row_of = partial(_row, recipe=recipe, cache=runtime.cache)
+    results: Iterator[Floats | None] = map(row_of, clips)
+    work = len(clips) * len(recipe.kinds) // 8
+    if work >= 2 * CLIPS_PER_PROCESS and runtime.workers > 1:
+        from joblib import Parallel, delayed
+
+        processes = min(runtime.workers, work // CLIPS_PER_PROCESS)
+        results = Parallel(processes, return_as="generator")(map(delayed(row_of), clips))
+    found = zip(clips, track(results, "Member values", len(clips)), strict=True)
+    rows = {clip: row for clip, row in found if row is not None}
+    runtime.counts["values_computed"] += len(rows)
+    return rows
+
+
+def _row(clip: str, recipe: Recipe, cache: Cache) -> Floats | None:
+    try:
+        return recipe.row(lambda kind: cache.read(kind, clip))
+    except UnusableStoreError:
+        return None
+
+
+def _repair(clip: str, video: Video, recipe: Recipe, cache: Cache) -> Need:
+    kinds: dict[StoreKind, None] = {}
+    for kind in recipe.kinds:
+        try:
+            cache.read(kind, clip)
+        except UnusableStoreError:
+            held = [k for k in (kind, kind.sweep) if os.path.exists(cache.store_path(k, clip))]
+            if held:
+                log.warning("Rebuilding the damaged store %s", cache.store_path(held[0], clip))
+            kinds[held[0] if held else kind] = None
+    return Need(video, [(recipe.sampling, kind) for kind in kinds])

@@ -1,0 +1,49 @@
+"""What a task that turns videos into a table must say. Commands and rules run any such task."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from geophys_core.datasets.folders import Entry
+from geophys_core.geometry.members import Member
+from geophys_core.reports.tables import Table
+from geophys_core.reports.terminal import Summary
+from geophys_core.tasks.measuring import Measurements
+from geophys_core.tasks.options import MeasuringOptions
+
+
+class Outcome(NamedTuple):
+    table: Table
+    summary: Summary
+
+
+class Task(MeasuringOptions):
+    table_name: ClassVar[str]
+    columns: ClassVar[tuple[str, ...]]
+
+    @abstractmethod
+    def members(self) -> Sequence[Member]: ...
+
+    @abstractmethod
+    def entries(self) -> list[Entry]:
+        """Its videos. Whatever is wrong with the call is raised here, before any work."""
+
+    @abstractmethod
+    def conclude(self, entries: Sequence[Entry], measured: Measurements) -> Outcome: ...
+
+    def other_inputs(self) -> object:
+        """What else decides the table, beside options, members and videos, as JSON can hold it."""
+        return None
+
+    def side_effects_hold(self) -> bool:
+        """Whether what `conclude` left outside its table is still in place."""
+        return True
+
+
+def rows_by_group(entries: Sequence[Entry]) -> dict[str, list[int]]:
+    """The places of each group's videos. Reference videos belong to none."""
+    groups: dict[str, list[int]] = {}
+    for row, entry in enumerate(entries):
+        if not entry.is_reference:
+            groups.setdefault(entry.group, []).append(row)
+    return groups

@@ -1,0 +1,151 @@
+"""The tasks on Python's own arguments: paths, arrays, and lists of them."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from geophys_core.datasets.folders import collect_videos
+from geophys_core.decisions.score import SCORE_SIGNALS
+from geophys_core.errors import GeoPhysError
+from geophys_core.geometry.members import Member
+from geophys_core.reports.tables import is_empty
+from geophys_core.stores.recipe import Recipe
+from geophys_core.tasks.configurations import DEFAULT_FOR_PAIRS, load_configuration
+from geophys_core.tasks.measuring import Measurements, describe, measure, report_problems
+from geophys_core.tasks.options import ConfiguredOptions, MeasuringOptions, Options, Rate
+from geophys_core.tasks.pairs import PairOptions
+from geophys_core.tasks.score import ScoreOptions, check_comparable, score_rows
+from geophys_core.tasks.select import PickOptions
+from geophys_core.video.sources import Source
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class _ArrayOptions(Options):
+    source_fps: Rate | None = None
+
+
+class _RateCall(ScoreOptions, _ArrayOptions):
+    pass
+
+
+class _CompareCall(PairOptions, _ArrayOptions):
+    pass
+
+
+class _PickCall(PickOptions, _ArrayOptions):
+    pass
+
+
+class _MeasureCall(ConfiguredOptions, _ArrayOptions):
+    pass
+
+
+def rate(videos: Any, reference: Any, given: Mapping[str, object]) -> list[dict[str, Any]]:
+    call = _RateCall.parse(given)
+    sources = _expanded(videos)
+    others = [] if reference is None else _expanded(reference)
+    is_reference = [False] * len(sources) + [True] * len(others)
+    check_comparable(is_reference)
+    measured = _measure(sources + others, call.members(), call, call.source_fps)
+    rows = score_rows(measured, is_reference).tolist()
+    results = []
+    for name, row, status in zip(_names(sources), rows, measured.status, strict=False):
+        score, *signals = (None if is_empty(number) else number for number in row)
+        named = dict(zip(SCORE_SIGNALS, signals, strict=True))
+        results.append({"video": name, "score": score, "status": status, **named})
+    return results
+
+
+def compare(pairs: Any, given: Mapping[str, object]) -> list[dict[str, Any]]:
+    call = _CompareCall.parse(given)
+    listed = [_listed(pair) for pair in _listed(pairs)]
+    if any(len(pair) != 2 for pair in listed):
+        raise GeoPhysError("compare takes two videos, or a list of pairs of videos")
+    sources = [source for pair in listed for source in pair]
+    verdicts = call.verdicts(_measure(sources, call.members(), call, call.source_fps))
+    keys = ("implausible", "plausible", "confidence", "status")
+    return [
+        dict(zip(keys, (*each.named(_names(pair)), each.confidence, each.status), strict=True))
+        for pair, each in zip(listed, verdicts, strict=True)
+    ]
+
+
+def pick(candidates: Any, given: Mapping[str, object]) -> int | list[int | None] | None:
+    call = _PickCall.parse(given)
+    items = _listed(candidates)
+    nested = not any(map(_is_one_video, items))
+    scenarios = [_listed(item) for item in items] if nested else [items]
+    if _is_one_video(candidates) or not scenarios or not all(scenarios):
+        raise GeoPhysError("pick takes a list of candidate videos, or a list of such lists")
+    sources = [source for scenario in scenarios for source in scenario]
+    measured = _measure(sources, call.members(), call, call.source_fps)
+    edges = pairwise(accumulate(map(len, scenarios), initial=0))
+    picks = [call.pick(measured, range(*edge)).candidate for edge in edges]
+    return picks if nested else picks[0]
+
+
+def member_values(videos: Any, given: Mapping[str, object]) -> "pd.DataFrame":
+    from geophys_core.reports.members_table import members_table
+
+    call = _MeasureCall.parse(given)
+    members = load_configuration(call, DEFAULT_FOR_PAIRS).members
+    sources = _expanded(videos)
+    values = _measure(sources, members, call, call.source_fps).values
+    names = _names(sources)
+    table: pd.DataFrame = members_table(list(map(str, names)), members, values).to_pandas()
+    table = table.astype(dict.fromkeys(("video", *Member._fields), str))
+    if not all(map(_is_path, sources)):
+        table["video"] = np.repeat(np.array(names, dtype=object), len(members)).tolist()
+    return table
+
+
+def _measure(
+    sources: Sequence[Source],
+    members: Sequence[Member],
+    options: MeasuringOptions,
+    source_fps: float | None,
+) -> Measurements:
+    runtime = options.runtime()
+    recipe = Recipe.of(members, options.sampling, runtime)
+    videos = describe(sources, runtime, source_fps)
+    measured = measure(videos, recipe, runtime, allow_still=options.allow_still)
+    report_problems(_names(sources), measured)
+    return measured
+
+
+def _is_path(item: object) -> bool:
+    return isinstance(item, str | os.PathLike)
+
+
+def _is_one_video(item: object) -> bool:
+    """A path or an array of pixels, as against a list or a batch of videos."""
+    is_pixels = hasattr(item, "shape") and 2 < len(item.shape) <= 4
+    return _is_path(item) or is_pixels or not isinstance(item, Iterable)
+
+
+def _listed(items: Any) -> list[Any]:
+    return [items] if _is_one_video(items) else list(items)
+
+
+def _expanded(videos: Any) -> list[Source]:
+    """With each folder or list replaced by its videos."""
+    sources: list[Source] = []
+    for item in _listed(videos):
+        found = (
+            [entry.path for entry in collect_videos([os.fspath(item)])]
+            if _is_path(item)
+            else [item]
+        )
+        sources += found
+    if not sources:
+        raise GeoPhysError("the list of videos is empty")
+    return sources
+
+
+def _names(sources: Sequence[Any]) -> list[str | int]:
+    return [os.fspath(each) if _is_path(each) else place for place, each in enumerate(sources)]

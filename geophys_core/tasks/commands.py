@@ -1,0 +1,54 @@
+"""What the command line needs of a command, and the commands that write a task's table."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+from pydantic import Field
+
+from geophys_core.reports.terminal import Summary, render
+from geophys_core.tasks.base import Task
+from geophys_core.tasks.options import Options, UserPath
+from geophys_core.tasks.pairs import PairsTask
+from geophys_core.tasks.running import plan_task, run_task
+from geophys_core.tasks.score import ScoreTask
+from geophys_core.tasks.select import SelectTask
+
+PLAN_HELP = "Print what is stored and what would be computed, and stop."
+
+
+class Command(Options):
+    """Its fields are the command's flags."""
+
+    positional: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def run(self) -> int:
+        """Returns the exit status."""
+
+
+def show(summary: Summary) -> None:
+    print(render(summary), flush=True)
+
+
+class TableCommand(Command, Task):
+    out: UserPath | None = Field(
+        None, description="The CSV to write (default: scores.csv, verdicts.csv or picks.csv)."
+    )
+    plan: bool = Field(False, description=PLAN_HELP)
+
+    def run(self) -> int:
+        summary, some_failed = (plan_task(self), False) if self.plan else run_task(self, self.out)
+        show(summary)
+        return int(some_failed)
+
+
+class Score(ScoreTask, TableCommand):
+    pass
+
+
+class Pairs(PairsTask, TableCommand):
+    pass
+
+
+class Select(SelectTask, TableCommand):
+    pass

@@ -1,0 +1,161 @@
+"""Configurations: the members that decide, with their scales or their fusion rule."""
+
+import difflib
+import json
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from geophys_core.decisions.fusion import FUSIONS
+from geophys_core.encoders.registry import ENCODERS, encoder_record
+from geophys_core.errors import GeoPhysError, require_known
+from geophys_core.files import read_user_text
+from geophys_core.geometry.members import UNUSED, Member, check_measurement
+from geophys_core.published import read_tsv
+from geophys_core.tasks.options import ConfiguredOptions, Options
+from geophys_core.video.sampling import Prep
+
+DEFAULT_FOR_PAIRS = "geophys_plus_detection"
+DEFAULT_FOR_PICKS = "geophys_physicsiq"
+DEFAULT_DATASET = "likephys"
+
+_DETECTION_METHODS = {"geophys": "GeoPhys", "geophys_plus": "GeoPhys+"}
+_SELECTION_METHODS = {
+    "geophys": ("GeoPhys", "rank"),
+    "geophys_plus": ("GeoPhys+", "sumz_scale"),
+    "geophys_plusplus": ("GeoPhys++", "sumz_mad"),
+}
+SHIPPED = (
+    *(f"{method}_detection" for method in _DETECTION_METHODS),
+    *(f"{method}_physicsiq" for method in _SELECTION_METHODS),
+)
+
+
+class Configuration(NamedTuple):
+    method: str
+    members: tuple[Member, ...]
+    scales: tuple[float | None, ...]
+    fusion: str
+
+
+def check_member(member: Member) -> None:
+    record = encoder_record(member.backbone)
+    require_known(f"layer of {member.backbone}:", member.layer, record.layers)
+    check_measurement(member)
+    if member.agg == "cls" and not record.has_cls:
+        raise GeoPhysError(f"{member.backbone} has no cls token")
+
+
+class _Tolerant(Options):
+    """Files may carry their own notes, but a key that is nearly one of ours is a typing slip."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="after")
+    def _no_slips(self) -> Self:
+        unset = type(self).model_fields.keys() - self.model_fields_set
+        for key in self.model_extra or ():
+            if close := difflib.get_close_matches(key.lower(), unset, n=1, cutoff=0.75):
+                raise ValueError(f"unknown key {key!r}; did you mean {close[0]}?")
+        return self
+
+
+class _MemberForm(_Tolerant):
+    backbone: str
+    layer: str
+    prep: Prep
+    signal: str
+    agg: str
+    norm: str = UNUSED
+    tvar: str = UNUSED
+    post: str = UNUSED
+    window: str = "full"
+    scale: float | None = Field(None, ge=0, allow_inf_nan=False)
+
+    @property
+    def member(self) -> Member:
+        return Member(*(getattr(self, field) for field in Member._fields))
+
+    @model_validator(mode="after")
+    def _is_defined(self) -> Self:
+        check_member(self.member)
+        return self
+
+
+class _MemberList(_Tolerant):
+    members: list[_MemberForm] = Field(min_length=1)
+
+
+class _FileForm(_Tolerant):
+    method: str = "custom"
+    fusion: str = "sumz_scale"
+    members: list[_MemberForm] = Field(default_factory=list)
+    datasets: dict[str, _MemberList] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        require_known("fusion", self.fusion, FUSIONS)
+        if not self.members and not self.datasets:
+            raise ValueError("it needs `members`, or `datasets` that have them")
+        return self
+
+
+@cache
+def _shipped(name: str) -> _FileForm:
+    method, _, task = name.rpartition("_")
+    content: dict[str, Any]
+    if task == "detection":
+        lists = {each: read_tsv(f"detection_{method}_{each}") for each in ("likephys", "intphys2")}
+        datasets = {dataset: {"members": members} for dataset, members in lists.items()}
+        content = {"method": _DETECTION_METHODS[method], "datasets": datasets}
+    else:
+        title, fusion = _SELECTION_METHODS[method]
+        content = {"method": title, "fusion": fusion, "members": read_tsv(f"selection_{method}")}
+    return _FileForm.parse(content, name)
+
+
+def _read(config: str) -> _FileForm:
+    path = os.path.expanduser(config)
+    if config not in SHIPPED and os.path.exists(path):
+        try:
+            return _FileForm.parse(json.loads(read_user_text(path)), config)
+        except json.JSONDecodeError as error:
+            raise GeoPhysError(f"{config} is not JSON: {error}") from None
+    name = config.removeprefix("./").removeprefix("configs/").removesuffix(".json")
+    if name not in SHIPPED:
+        raise GeoPhysError(f"configuration {config} is no file, nor one of {', '.join(SHIPPED)}")
+    return _shipped(name)
+
+
+def load_configuration(options: ConfiguredOptions, default: str) -> Configuration:
+    config, dataset = options.config or default, options.dataset
+    form = _read(config)
+    members = form.members
+    if form.datasets and (dataset or not members):
+        dataset = dataset or (DEFAULT_DATASET if len(form.datasets) > 1 else min(form.datasets))
+        require_known(f"data set in {config}:", dataset, form.datasets)
+        members = form.datasets[dataset].members
+    elif dataset:
+        raise GeoPhysError(f"{config} has one member list, so no data set {dataset!r} to choose")
+    scaled = [
+        (kept, each.scale)
+        for each in members
+        for kept in _on_encoders(each.member, options.encoders)
+    ]
+    if not scaled:
+        raise GeoPhysError(f"{config} has no member of {', '.join(options.encoders or ())}")
+    kept_members, scales = zip(*scaled, strict=True)
+    return Configuration(form.method, kept_members, scales, form.fusion)
+
+
+def _on_encoders(member: Member, encoders: Sequence[str] | None) -> list[Member]:
+    """The member if its encoder is named, and its twin on each stand-in that is."""
+    kept = [member] if encoders is None or member.backbone in encoders else []
+    return kept + [
+        member._replace(backbone=name, layer=record.readout)
+        for name, record in ENCODERS.items()
+        if name in (encoders or ()) and record.stands_in_for == member.backbone
+    ]

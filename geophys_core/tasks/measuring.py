@@ -1,0 +1,118 @@
+"""Videos to member values: the part that every task has in common."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from geophys_core.arrays import Floats
+from geophys_core.errors import GeoPhysError
+from geophys_core.stores.fill import check_device, encode
+from geophys_core.stores.identity import CHANGED, identify
+from geophys_core.stores.plan import Demand, Need, Plan, clip_of, clips_of, make_plan
+from geophys_core.stores.recipe import Recipe
+from geophys_core.stores.runtime import Runtime
+from geophys_core.stores.values import Rows, member_rows
+from geophys_core.video.sampling import FEWEST_FRAMES
+from geophys_core.video.sources import Source, Video, describe_array
+
+log = logging.getLogger("geophys")
+
+Status = Literal["ok", "still", "too_short", "unreadable"]
+FAILED = ("too_short", "unreadable")
+
+LEAST_MOTION = 8.0
+"""In 8-bit levels. A held frame stays under it when compressed; docs/method.md has the figures."""
+# A sampling loop makes endless small calls, each of which would leave a table of values behind.
+FEWEST_CLIPS_TO_SAVE = 100
+MOST_PROBLEMS_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Measurements:
+    values: Floats
+    """[videos, members]; all NaN for a video that failed."""
+    status: list[Status]
+    detail: list[str]
+
+    def usable(self) -> list[int]:
+        return [row for row, status in enumerate(self.status) if status == "ok"]
+
+
+def describe(
+    sources: Sequence[Source], runtime: Runtime, source_fps: float | None = None
+) -> list[Video]:
+    here = os.getcwd()
+    paths = {
+        place: os.path.join(here, os.path.expanduser(source))
+        for place, source in enumerate(sources)
+        if isinstance(source, str | os.PathLike)
+    }
+    files = iter(identify(list(paths.values()), runtime.cache, runtime.counts))
+    return [
+        describe_array(source, source_fps) if place not in paths else next(files)  # type: ignore[arg-type]
+        for place, source in enumerate(sources)
+    ]
+
+
+def plan_for(videos: Sequence[Video], recipe: Recipe, runtime: Runtime) -> Plan:
+    return make_plan([Demand(videos, recipe.sampling, recipe.kinds)], runtime.cache)
+
+
+def measure(
+    videos: Sequence[Video], recipe: Recipe, runtime: Runtime, *, allow_still: bool
+) -> Measurements:
+    """Encode what the cache lacks, and evaluate the members. Frames in memory skip the cache."""
+    check_device(runtime.device)
+    sampling = recipe.sampling
+    files = [video for video in videos if not video.in_memory]
+    arrays = [video for video in videos if video.in_memory]
+    if sampling.fps and not all(array.fps for array in arrays):
+        raise GeoPhysError("fps needs the frame rate of videos given as arrays; pass source_fps")
+    wishes = [(sampling, kind) for kind in recipe.kinds]
+    needs = [Need(array, wishes) for array in clips_of(arrays, sampling).values()]
+
+    rows: Rows = {}
+    for video, stores in encode(needs + plan_for(files, recipe, runtime).needs, runtime):
+        if video.in_memory and (clip := clip_of(video, sampling)):
+            rows[clip] = recipe.row(
+                {kind: store for (_, kind), store in stores.items()}.__getitem__
+            )
+    clips = clips_of(runtime.cache.with_findings(files), sampling)
+    rows |= member_rows(clips, recipe, runtime, save=len(clips) >= FEWEST_CLIPS_TO_SAVE)
+    return assemble(runtime.cache.with_findings(videos), rows, recipe, allow_still=allow_still)
+
+
+def assemble(
+    videos: Sequence[Video], rows: Rows, recipe: Recipe, *, allow_still: bool
+) -> Measurements:
+    """Give each video its clip's values and its status."""
+    sampling = recipe.sampling
+    values = np.full((len(videos), len(recipe.members)), np.nan)
+    outcomes: list[tuple[Status, str]] = []
+    for place, video in enumerate(videos):
+        clip = clip_of(video, sampling)
+        if video.problem:
+            outcomes.append(("unreadable", video.problem))
+        elif clip is None:
+            kept = sampling.select(video.frames, video.fps).kept
+            outcomes.append(("too_short", f"{kept} frames to measure; {FEWEST_FRAMES} are needed"))
+        elif clip not in rows:
+            outcomes.append(("unreadable", CHANGED))
+        else:
+            values[place] = rows[clip][:-1]
+            still = rows[clip][-1] < LEAST_MOTION and not (allow_still or sampling.published)
+            outcomes.append(("still", "nothing in it moves") if still else ("ok", ""))
+    return Measurements(values, [each[0] for each in outcomes], [each[1] for each in outcomes])
+
+
+def report_problems(names: Sequence[object], measured: Measurements) -> None:
+    problems = [row for row, status in enumerate(measured.status) if status != "ok"]
+    problems.sort(key=lambda row: measured.status[row] not in FAILED)
+    for row in problems[:MOST_PROBLEMS_NAMED]:
+        log.warning("%s: %s (%s)", names[row], measured.status[row], measured.detail[row])
+    if len(problems) > MOST_PROBLEMS_NAMED:
+        log.warning("and %d more videos that are not ok", len(problems) - MOST_PROBLEMS_NAMED)

@@ -1,0 +1,105 @@
+"""A verdict on each pair."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from geophys_core.datasets.folders import Entry, grouped_videos
+from geophys_core.decisions.vote import cell_numbers, vote
+from geophys_core.errors import GeoPhysError
+from geophys_core.geometry.members import Member
+from geophys_core.reports.tables import Table
+from geophys_core.reports.terminal import Summary
+from geophys_core.tasks.base import Outcome, Task
+from geophys_core.tasks.configurations import DEFAULT_FOR_PAIRS, Configuration, load_configuration
+from geophys_core.tasks.measuring import Measurements
+from geophys_core.tasks.options import ConfiguredOptions, UserPath
+
+
+class Verdict(NamedTuple):
+    implausible: int | None
+    """0 for the pair's first video, 1 for its second, None if undecided."""
+    confidence: float
+
+    @property
+    def status(self) -> str:
+        return "undecided" if self.implausible is None else "ok"
+
+    def named(self, pair: Sequence[object]) -> tuple[object, object]:
+        """The implausible one and the plausible one."""
+        if self.implausible is None:
+            return None, None
+        return pair[self.implausible], pair[1 - self.implausible]
+
+
+class PairOptions(ConfiguredOptions):
+    @cached_property
+    def configuration(self) -> Configuration:
+        configuration = load_configuration(self, DEFAULT_FOR_PAIRS)
+        if None in configuration.scales:
+            raise GeoPhysError(
+                f"{self.config} has members with no scale, which a verdict needs; use a"
+                f" configuration for pairs, such as {DEFAULT_FOR_PAIRS}"
+            )
+        return configuration
+
+    def members(self) -> Sequence[Member]:
+        return self.configuration.members
+
+    def verdicts(self, measured: Measurements) -> list[Verdict]:
+        """Videos 0 and 1 are the first pair, 2 and 3 the next."""
+        deltas = (measured.values[1::2] - measured.values[::2]).T
+        scales = np.array(self.configuration.scales, dtype=np.float64)
+        cells = cell_numbers(self.members())
+        votes, confidence = vote(deltas, scales, cells, published=self.sampling.published)
+        both_ok = (np.array(measured.status) == "ok").reshape(-1, 2).all(1)
+        return [
+            Verdict(int(each > 0), sure) if ok and each else Verdict(None, 0.0)
+            for each, sure, ok in zip(votes.tolist(), confidence.tolist(), both_ok, strict=True)
+        ]
+
+
+class PairsTask(PairOptions, Task):
+    """Say which video of each pair is the less plausible one."""
+
+    table_name = "verdicts.csv"
+    columns = ("case", "judged_implausible", "judged_plausible", "confidence", "status")
+
+    videos: UserPath = Field(description="A folder of <case>/ folders with two videos each.")
+    labelled: bool = Field(
+        False, description="The first video in sorted order is the plausible one: print accuracy."
+    )
+
+    def entries(self) -> list[Entry]:
+        cases = grouped_videos(self.videos, "case")
+        for case, videos in cases.items():
+            if len(videos) != 2:
+                names = ", ".join(video.name for video in videos[:5])
+                raise GeoPhysError(
+                    f"case {case} in {self.videos} has {len(videos)} video"
+                    f"{'s' * (len(videos) > 1)} ({names}); a pair needs exactly two"
+                )
+        return [video for videos in cases.values() for video in videos]
+
+    def other_inputs(self) -> object:
+        return self.configuration
+
+    def conclude(self, entries: Sequence[Entry], measured: Measurements) -> Outcome:
+        verdicts = self.verdicts(measured)
+        rows = [
+            (a.group, *verdict.named((a.name, b.name)), verdict.confidence, verdict.status)
+            for a, b, verdict in zip(entries[::2], entries[1::2], verdicts, strict=True)
+        ]
+        table = Table(self.columns, rows)
+        undecided = sum(verdict.implausible is None for verdict in verdicts)
+        summary: Summary = [table.head(), f"{len(rows)} pairs, {undecided} undecided."]
+        if self.labelled:
+            right = sum(verdict.implausible == 1 for verdict in verdicts)
+            summary.append(
+                f"Accuracy: {(right + undecided / 2) / len(rows):.1%} ({right} of {len(rows)} right,"
+                f" {undecided} undecided counted as half)."
+            )
+        return Outcome(table, summary)

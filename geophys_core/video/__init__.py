@@ -1,0 +1,1 @@
+"""Opening, sampling, decoding and resizing videos."""

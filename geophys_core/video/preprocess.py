@@ -1,0 +1,71 @@
+"""Resizing frames to the encoders' 224x224, as Pillow's antialiased bicubic filter does."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import interpolate
+
+SIDE = 224
+HF_SHORT_SIDE = 256
+
+
+class Frames(NamedTuple):
+    """A clip ready for the encoders, with repeated frames held once."""
+
+    distinct: Tensor
+    """uint8 [U, 224, 224, 3]"""
+    order: list[int]
+    """[T]: the row of `distinct` shown at each time."""
+
+
+def preprocess(images: Tensor, prep: str, pixel_aspect: float = 1.0) -> Tensor:
+    """uint8 [n, height, width, 3] -> uint8 [n, 224, 224, 3], on the same device."""
+    height = width = SIDE
+    if prep == "hf":
+        shown = (images.shape[1], images.shape[2] * pixel_aspect)
+        height, width = (round(side * HF_SHORT_SIDE / min(shown)) for side in shown)
+    resized = _resize(images.permute(0, 3, 1, 2), height, width).permute(0, 2, 3, 1)
+    top, left = (height - SIDE) // 2, (width - SIDE) // 2
+    return resized[:, top : top + SIDE, left : left + SIDE]
+
+
+def _resize(images: Tensor, height: int, width: int) -> Tensor:
+    """uint8 [n, 3, H, W] -> uint8 [n, 3, height, width]"""
+    if images.device.type == "cpu":
+        return interpolate(images, (height, width), mode="bicubic", antialias=True)
+    return resize_in_float(images, height, width)
+
+
+def resize_in_float(images: Tensor, height: int, width: int) -> Tensor:
+    """For devices with no uint8 filter. Pillow rounds after each of its two passes, and member
+    values move by percents if that is left out."""
+    for size in ((images.shape[2], width), (height, width)):
+        exact = interpolate(images.float(), size, mode="bicubic", antialias=True)
+        images = exact.add_(0.5).clamp_(0, 255).to(torch.uint8)
+    return images
+
+
+def without_repeats(images: Tensor) -> Frames:
+    """From uint8 [T, 224, 224, 3]."""
+    words = images.flatten(1).view(torch.int64)
+    rows: list[int] = []
+    order: list[int] = []
+    rows_by_checksum: dict[int, list[int]] = {}
+    for time, checksum in enumerate(words.sum(1).tolist()):
+        alike = rows_by_checksum.setdefault(checksum, [])
+        row = next((row for row in alike if torch.equal(words[rows[row]], words[time])), len(rows))
+        if row == len(rows):
+            rows.append(time)
+            alike.append(row)
+        order.append(row)
+    return Frames(images if len(rows) == len(order) else images[rows], order)
+
+
+def motion(distinct: Tensor) -> Tensor:
+    """The widest range that any 4x4 block's colour spans over uint8 [U, 224, 224, 3], in levels.
+
+    Blocks average codec noise away, and the widest one still shows a small or slow object.
+    """
+    blocks = torch.nn.functional.avg_pool2d(distinct.permute(0, 3, 1, 2).float(), 4)
+    return (blocks.amax(0) - blocks.amin(0)).max()

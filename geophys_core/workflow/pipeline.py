@@ -1,0 +1,100 @@
+"""What the rules ask: their paths, inputs and resources."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from geophys_core.errors import GeoPhysError, explain
+from geophys_core.machine import visible_gpus
+from geophys_core.reports.terminal import log_to, render
+from geophys_core.workflow.folder import example_configuration
+from geophys_core.workflow.orders import Plans, read_json
+from geophys_core.workflow.planner import JobPlan, plan_jobs
+from geophys_core.workflow.resources import Size, job_resources
+from geophys_core.workflow.settings import Settings, SlurmSettings
+
+
+@contextmanager
+def ending_on_mistakes() -> Iterator[None]:
+    """End with one message, where Snakemake would wrap the error in a traceback."""
+    try:
+        yield
+    except (GeoPhysError, OSError) as error:
+        print(f"geophys: error: {explain(error)}", file=sys.stderr)
+        raise SystemExit(2) from None
+
+
+class Pipeline:
+    """Cheap to build, as every cluster job parses the Snakefile: scanning waits for `job_plan`."""
+
+    def __init__(self, config: Mapping[str, Any], announce: Callable[[str], None]) -> None:
+        with ending_on_mistakes():
+            given = config if "jobs" in config else example_configuration() | dict(config)
+            self.settings = Settings.parse(given, "configuration")
+            self.tasks = self.settings.tasks()
+        self.plans = Plans(self.result(".plans"))
+        self._announce = announce
+        self._orders: dict[str, tuple[list[str], Size]] = {}
+
+    def result(self, *parts: str) -> str:
+        return os.path.normpath(os.path.join(self.settings.results, *parts))
+
+    def log(self, name: str) -> str:
+        return self.result("logs", f"{name}.log")
+
+    def targets(self) -> list[str]:
+        return [self.result(job, task.table_name) for job, task in self.tasks.items()]
+
+    def job_plan(self, job: str) -> JobPlan:
+        return self._job_plans[job]
+
+    @cached_property
+    def _job_plans(self) -> dict[str, JobPlan]:
+        with ending_on_mistakes(), log_to(sys.stderr):
+            job_plans, summary = plan_jobs(self.tasks, self.settings, self.plans)
+        self._announce(render(summary))
+        return job_plans
+
+    def waits_for(self, order: str) -> list[str]:
+        """The receipts that an order needs first."""
+        return list(map(self.plans.receipt, self._order(order)[0]))
+
+    def encoding_threads(self, cores: int) -> int:
+        """A share of this machine that lets one encoding job run for each of its GPUs."""
+        gpus = len(visible_gpus()) if self.settings.device != "cpu" else 0
+        return max(1, cores // max(gpus, 1))
+
+    def resources(self, stage: str) -> dict[str, Callable[[Any, int], str | int | None]]:
+        def resource(name: str) -> Callable[[Any, int], str | int | None]:
+            def value(wildcards: Any, attempt: int) -> str | int | None:
+                size = self._order(f"{stage}-{wildcards.order}")[1]
+                return job_resources(stage, size, self.settings.slurm, attempt)[name]
+
+            return value
+
+        return {
+            name: resource(name) for name in job_resources(stage, Size(0, 0), SlurmSettings(), 1)
+        }
+
+    def _order(self, name: str) -> tuple[list[str], Size]:
+        if name not in self._orders:
+            try:
+                order = read_json(self.plans.order(name))
+            except FileNotFoundError:
+                return [], Size(0, 0)  # It is done and tidied away; Snakemake takes its receipt.
+            self._orders[name] = order["after"], Size(*order["size"])
+        return self._orders[name]
+
+    def closing_lines(self) -> str:
+        """How many of each job's videos were ok, and how many not."""
+        lines = []
+        for job, table in zip(self.tasks, self.targets(), strict=True):
+            if os.path.exists(record := self.result(job, "run.json")):
+                counts = read_json(record)["counts"]
+                statuses = ("ok", "still", "too_short", "unreadable")
+                tally = ", ".join(f"{counts[each]} {each}" for each in statuses if each in counts)
+                lines.append(f"{table}: {counts['videos']} videos ({tally})")
+        return "\n".join(lines)

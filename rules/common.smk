@@ -1,0 +1,17 @@
+import copy
+import os
+import re
+
+from geophys_core.workflow.pipeline import Pipeline
+
+# Snakemake merges configurations key by key, but jobs that are given replace the folder's own.
+given_jobs = copy.deepcopy({"jobs": config["jobs"]} if "jobs" in config else {})
+
+if os.path.exists("config/config.yaml"):
+
+    configfile: "config/config.yaml"
+
+
+pipeline = Pipeline(config | given_jobs, announce=logger.info)
+plans = pipeline.plans
+job_names = "|".join(map(re.escape, pipeline.tasks))

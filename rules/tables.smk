@@ -1,0 +1,41 @@
+# Local rules: they take seconds, and a trip through a scheduler takes longer than that.
+
+
+rule collect:
+    """Join saved values with a job's videos. Asking for its input is what runs the planner."""
+    input:
+        plan=lambda wildcards: pipeline.job_plan(wildcards.job).file,
+        receipts=lambda wildcards: pipeline.job_plan(wildcards.job).receipts,
+    output:
+        members=pipeline.result("{job}", "members.parquet"),
+        videos=pipeline.result("{job}", "videos.csv"),
+        record=pipeline.result("{job}", "run.json"),
+    log:
+        pipeline.log("collect-{job}"),
+    wildcard_constraints:
+        job=job_names,
+    localrule: True
+    conda:
+        "../envs/geophys.yaml"
+    script:
+        "../workflow_scripts/collect.py"
+
+
+rule decide:
+    """Scores, verdicts or picks from a job's member values."""
+    input:
+        plan=lambda wildcards: pipeline.job_plan(wildcards.job).file,
+        members=rules.collect.output.members,
+        videos=rules.collect.output.videos,
+    output:
+        table=pipeline.result("{job}", "{table}.csv"),
+    log:
+        pipeline.log("{table}-{job}"),
+    wildcard_constraints:
+        job=job_names,
+        table="scores|verdicts|picks",
+    localrule: True
+    conda:
+        "../envs/geophys.yaml"
+    script:
+        "../workflow_scripts/decide.py"

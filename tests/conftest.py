@@ -1,0 +1,75 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from geophys.cli import main
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+# Commands such as `snakemake` are those of this interpreter, activated or not.
+os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def unavailable(reason):
+    """Skip, except in CI, where everything has to run."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Reference values from the published programs, and real clips."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "golden").is_dir():
+        unavailable("the reference data in ../shared is absent")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _own_folder_and_cache(tmp_path, monkeypatch):
+    """Each test works in its own folder, with ./stores as its default cache."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GEOPHYS_STORES", str(tmp_path / "stores"))
+    monkeypatch.delenv("GEOPHYS_WEIGHTS", raising=False)
+
+
+@pytest.fixture
+def cli(capsys):
+    """The `geophys` command, in this process so that its models stay loaded between tests."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return Result(status, *capsys.readouterr())
+
+    return run
+
+
+def run_process(*command, cwd=None, **environment):
+    done = subprocess.run(
+        [str(word) for word in command],
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=os.environ | environment,
+        check=False,
+    )
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
+def snakemake(*arguments, **options):
+    """The checkout's workflow, run in the present folder."""
+    return run_process("snakemake", "-s", ROOT / "Snakefile", *arguments, **options)

@@ -1,0 +1,9 @@
+from typing import TYPE_CHECKING
+
+from geophys_core.workflow import stages
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with stages.logged(snakemake.log[0]):
+    stages.extract(snakemake.input.order, snakemake.output.receipt, snakemake.threads)
