@@ -98,8 +98,8 @@ $defs:
         description: 'Which of a configuration''s member lists to use (default: likephys).'
         type: [string, number]
       encoders:
-        description: 'Keep only these encoders'' members, such as dinov2,vonenet. Of: dinov2, dinov3,
-          cornet, vonenet, dinov2-small.'
+        description: 'Keep only these encoders'' members, as in a,b. Of: dinov2, dinov3, cornet, vonenet,
+          dinov2-small.'
         items:
           type: [string, number]
         minItems: 1
@@ -137,8 +137,8 @@ $defs:
         description: 'Which of a configuration''s member lists to use (default: likephys).'
         type: [string, number]
       encoders:
-        description: 'Keep only these encoders'' members, such as dinov2,vonenet. Of: dinov2, dinov3,
-          cornet, vonenet, dinov2-small.'
+        description: 'Keep only these encoders'' members, as in a,b. Of: dinov2, dinov3, cornet, vonenet,
+          dinov2-small.'
         items:
           type: [string, number]
         minItems: 1
@@ -150,7 +150,7 @@ $defs:
         description: A folder in which to link each pick as <scenario>.<extension>.
         type: [string, number]
       gt:
-        description: 'A CSV of scenario_id and each candidate''s true score: print that of the picks.'
+        description: 'A CSV of each scenario''s true candidate scores: print that of the picks.'
         type: [string, number]
     required: [task, videos]
     type: object

@@ -161,5 +161,5 @@ class ConfiguredOptions(MeasuringOptions):
     )
     encoders: EncoderNames | None = Field(
         None,
-        description=f"Keep only these encoders' members, such as dinov2,vonenet. Of: {ENCODER_CHOICES}.",
+        description=f"Keep only these encoders' members, as in a,b. Of: {ENCODER_CHOICES}.",
     )

@@ -99,7 +99,7 @@ class PairsTask(PairOptions, Task):
         if self.labelled:
             right = sum(verdict.implausible == 1 for verdict in verdicts)
             summary.append(
-                f"Accuracy: {(right + undecided / 2) / len(rows):.1%} ({right} of {len(rows)} right,"
-                f" {undecided} undecided counted as half)."
+                f"Accuracy: {(right + undecided / 2) / len(rows):.1%} ({right} of {len(rows)}"
+                f" right, {undecided} undecided counted as half)."
             )
         return Outcome(table, summary)

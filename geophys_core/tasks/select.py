@@ -75,7 +75,7 @@ class SelectTask(PickOptions, Task):
     )
     gt: UserPath | None = Field(
         None,
-        description="A CSV of scenario_id and each candidate's true score: print that of the picks.",
+        description="A CSV of each scenario's true candidate scores: print that of the picks.",
     )
 
     @cached_property

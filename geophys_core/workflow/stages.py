@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -144,7 +144,7 @@ def collect(
     video_rows = [(*text, *_sampled(video, recipe.sampling)) for *text, video in described]
     write_csv(videos_file, Table(VIDEO_COLUMNS, video_rows))
 
-    seconds: dict[str, float] = Counter()  # type: ignore[assignment]
+    seconds: dict[str, float] = defaultdict(float)
     for name in receipts:
         receipt = read_json(plans.receipt(name))
         runtime.counts.update(receipt["counts"])
