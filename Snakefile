@@ -1,4 +1,4 @@
-"""Videos -> per-encoder Gram stores -> member values -> scores, verdicts and picks."""
+# Videos -> per-encoder Gram stores -> member values -> scores, verdicts and picks.
 
 from snakemake.utils import min_version
 
