@@ -24,7 +24,8 @@ from geophys_core.stores.plan import Need, layers_by_backbone
 from geophys_core.stores.runtime import Runtime
 from geophys_core.stores.store import Store, write_store
 from geophys_core.video.frames import View
-from geophys_core.video.preprocess import Frames, motion
+from geophys_core.video.motion import motion
+from geophys_core.video.preprocess import Frames
 from geophys_core.video.sources import Video
 
 log = logging.getLogger("geophys")

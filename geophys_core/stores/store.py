@@ -20,7 +20,7 @@ FORMAT = 1
 class Store:
     layers: dict[str, Trajectories]
     motion: float
-    """How much the picture changes over the clip, in 8-bit levels; see `preprocess.motion`."""
+    """How much the picture changes, as a multiple of codec noise; see `video.motion`."""
 
 
 class UnusableStoreError(Exception):

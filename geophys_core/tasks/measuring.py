@@ -24,8 +24,7 @@ log = logging.getLogger("geophys")
 Status = Literal["ok", "still", "too_short", "unreadable"]
 FAILED = ("too_short", "unreadable")
 
-LEAST_MOTION = 8.0
-"""In 8-bit levels. A held frame stays under it when compressed; docs/method.md has the figures."""
+LEAST_MOTION = 1.0
 # A sampling loop makes endless small calls, each of which would leave a table of values behind.
 FEWEST_CLIPS_TO_SAVE = 100
 MOST_PROBLEMS_NAMED = 10

@@ -60,12 +60,3 @@ def without_repeats(images: Tensor) -> Frames:
             alike.append(row)
         order.append(row)
     return Frames(images if len(rows) == len(order) else images[rows], order)
-
-
-def motion(distinct: Tensor) -> Tensor:
-    """The widest range that any 4x4 block's colour spans over uint8 [U, 224, 224, 3], in levels.
-
-    Blocks average codec noise away, and the widest one still shows a small or slow object.
-    """
-    blocks = torch.nn.functional.avg_pool2d(distinct.permute(0, 3, 1, 2).float(), 4)
-    return (blocks.amax(0) - blocks.amin(0)).max()
