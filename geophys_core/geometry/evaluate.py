@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geophys_core.arrays import Floats
 from geophys_core.geometry.gram import GRAM_SIGNALS, distance_from_start, to_cosines
@@ -50,7 +51,8 @@ class Geometry:
         return abs(last - first) / (abs(first) + abs(last) + 1e-12)
 
     def _in_window(self, member: Member, window: str) -> float:
-        start, stop = (round(edge * self.slots) for edge in WINDOWS[window])
+        low, high = WINDOWS[window]
+        start, stop = round(low * self.slots), round(high * self.slots)
         signal = member.signal
         if signal == "stillness":
             speeds = self._mean_token_speeds(member.tvar, start, stop)
@@ -79,19 +81,26 @@ class Geometry:
 
     @_shared
     def token_steps(self, tvar: str) -> Steps:
-        """Arrays of shape [P, steps], padded to the slots. A step of length zero is missing."""
-        variant = STORED_VARIANTS.index("raw" if tvar == "spd" else tvar)
-        squares = self.trajectories.step_squares[variant].astype(np.float64)
-        products = self.trajectories.step_products[variant].astype(np.float64)
+        """Float32 arrays [P, steps], padded to the slots. A step of length zero is missing."""
+        squares, products = self._token_products("raw" if tvar == "spd" else tvar)
         if tvar == "spd":
-            scale = (np.sqrt(squares).mean(-1, keepdims=True) + 1e-8) ** 2
-            squares /= scale
-            products /= scale
+            scale = np.square(np.sqrt(squares).sum(-1, keepdims=True) / squares.shape[-1] + 1e-8)
+            squares, products = squares / scale, products / scale
         if empty_slots := self.slots - self.trajectories.frames:
-            squares = np.pad(squares, ((0, 0), (0, empty_slots)))
-            products = np.pad(products, ((0, 0), (0, empty_slots)))
-        squares[squares == 0] = np.nan
+            padding = np.zeros((len(squares), empty_slots), squares.dtype, order="F")
+            squares, products = np.hstack([squares, padding]), np.hstack([products, padding])
+        if not squares.min(initial=1) > 0:
+            squares = np.where(squares == 0, np.nan, squares)
         return Steps.from_products(squares, products)
+
+    @_shared
+    def _token_products(self, variant: str) -> tuple[NDArray[Any], NDArray[Any]]:
+        """With tokens adjacent in memory: windows are then contiguous, and sums vectorise."""
+        place = STORED_VARIANTS.index(variant)
+        return (
+            np.asfortranarray(self.trajectories.step_squares[place]),
+            np.asfortranarray(self.trajectories.step_products[place]),
+        )
 
     @_shared
     def _token_values(self, signal: str, tvar: str, start: int, stop: int) -> TokenValues:

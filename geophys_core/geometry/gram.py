@@ -15,7 +15,7 @@ from geophys_core.geometry.statistics import EPS
 def to_cosines(gram: Floats) -> Floats:
     """The Gram matrix of the same trajectory with each frame scaled to length 1."""
     lengths = np.sqrt(np.maximum(gram.diagonal(), EPS))
-    cosines: Floats = gram / np.outer(lengths, lengths)
+    cosines: Floats = gram / (lengths[:, None] * lengths)
     return cosines
 
 

@@ -14,12 +14,14 @@ class TokenValues:
     """One value per token [P], sorted once for all the reductions that read it."""
 
     def __init__(self, values: Floats) -> None:
-        self.missing = int(np.isnan(values).sum())
-        self.present: Floats = np.sort(values)[: len(values) - self.missing]
+        ascending = values.astype(np.float64)
+        ascending.sort()
+        self.missing = int(np.isnan(values).sum()) if math.isnan(ascending[-1]) else 0
+        self.present: Floats = ascending[: len(values) - self.missing]
 
 
 def _mean(values: Floats) -> float:
-    return float(values.sum()) / len(values) if len(values) else math.nan
+    return float(np.add.reduce(values)) / len(values) if len(values) else math.nan
 
 
 def _percentile(percent: float, tokens: TokenValues) -> float:

@@ -14,16 +14,19 @@ EPS = 1e-9
 
 def mean(values: Floats) -> Floats:
     """[..., n] -> [...]"""
-    missing = np.isnan(values)
+    total = np.add.reduce(values, -1)
+    # A missing value shows in its sum, which is far cheaper to search than the values are.
+    if values.shape[-1] and not math.isnan(np.add.reduce(total, None) if total.ndim else total):
+        return np.asarray(total / values.shape[-1])
+    present = values == values
     with np.errstate(invalid="ignore"):
-        if not missing.any():
-            return np.asarray(values.sum(-1) / values.shape[-1])
-        return np.asarray(np.where(missing, 0.0, values).sum(-1) / (~missing).sum(-1))
+        total = np.where(present, values, 0).sum(-1)
+        return np.asarray(total / present.sum(-1, dtype=total.dtype))
 
 
 def deviation(values: Floats) -> Floats:
     """[..., n] -> [...], in the population form."""
-    return np.sqrt(mean((values - mean(values)[..., None]) ** 2))
+    return np.sqrt(mean(np.square(values - mean(values)[..., None])))
 
 
 def percentile(ascending: Floats, percent: float) -> float:

@@ -5,7 +5,7 @@ Every function works along the last axis, so one pooled trajectory [steps] and a
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,43 +15,68 @@ from geophys_core.geometry.statistics import EPS, deviation, mean
 LARGEST_COSINE = 1 - 1e-7
 
 
-@dataclass(frozen=True)
 class Steps:
-    """With v_t = z_(t+1) - z_t over T frames. Missing entries are NaN."""
+    """With v_t = z_(t+1) - z_t over T frames. Missing entries are NaN.
 
-    speeds: Floats
-    """[..., T - 1]: |v_t|"""
-    angles: Floats
-    """[..., T - 2]: the angle between v_t and v_(t+1), in radians"""
-    accelerations: Floats
-    """[..., T - 2]: |v_(t+1) - v_t|"""
+    Each array is computed when first read, in the precision and memory order of the products.
+    """
+
+    def __init__(self, squares: Floats, products: Floats) -> None:
+        self._squares, self._products = squares, products
 
     @classmethod
     def from_products(cls, squares: Floats, products: Floats) -> "Steps":
         """From |v_t|² [..., T - 1] and <v_t, v_(t+1)> [..., T - 2]."""
-        speeds = np.sqrt(squares)
-        cosines = products / (speeds[..., :-1] * speeds[..., 1:] + EPS)
-        change = squares[..., :-1] + squares[..., 1:] - 2 * products
-        return cls(
-            speeds,
-            np.arccos(np.clip(cosines, -LARGEST_COSINE, LARGEST_COSINE)),
-            np.sqrt(np.maximum(change, 0)),
-        )
+        return cls(squares, products)
 
     @classmethod
     def from_gram(cls, gram: Floats) -> "Steps":
         """From a Gram matrix [T, T]."""
-        step_gram = np.diff(np.diff(gram, axis=0), axis=1)
-        return cls.from_products(np.maximum(step_gram.diagonal(), 0), step_gram.diagonal(1))
+        forward = gram[1:] - gram[:-1]
+        squares = forward.diagonal(1) - forward.diagonal()
+        return cls(np.maximum(squares, 0), forward.diagonal(2) - forward.diagonal(1)[:-1])
+
+    @cached_property
+    def speeds(self) -> Floats:
+        """[..., T - 1]: |v_t|"""
+        return np.sqrt(self._squares)
+
+    @cached_property
+    def angles(self) -> Floats:
+        """[..., T - 2]: the angle between v_t and v_(t+1), in radians"""
+        cosines = self._products / (self.speeds[..., :-1] * self.speeds[..., 1:] + EPS)
+        return np.arccos(cosines.clip(-LARGEST_COSINE, LARGEST_COSINE, out=cosines), out=cosines)
+
+    @cached_property
+    def accelerations(self) -> Floats:
+        """[..., T - 2]: |v_(t+1) - v_t|"""
+        change = self._squares[..., :-1] + self._squares[..., 1:] - 2 * self._products
+        return np.sqrt(np.maximum(change, 0, out=change), out=change)
 
     def between(self, start: int, stop: int) -> "Steps":
         """The steps among the frames from `start` up to, not including, `stop`."""
-        turns = slice(start, max(start, stop - 2))
-        return Steps(
-            self.speeds[..., start : max(start, stop - 1)],
-            self.angles[..., turns],
-            self.accelerations[..., turns],
-        )
+        return _Window(self, start, stop)
+
+
+class _Window(Steps):
+    """Views of the whole clip's arrays, so that windows share them."""
+
+    def __init__(self, whole: Steps, start: int, stop: int) -> None:
+        self._whole = whole
+        self._steps = slice(start, max(start, stop - 1))
+        self._turns = slice(start, max(start, stop - 2))
+
+    @cached_property
+    def speeds(self) -> Floats:
+        return self._whole.speeds[..., self._steps]
+
+    @cached_property
+    def angles(self) -> Floats:
+        return self._whole.angles[..., self._turns]
+
+    @cached_property
+    def accelerations(self) -> Floats:
+        return self._whole.accelerations[..., self._turns]
 
 
 def curvature(steps: Steps) -> Floats:
@@ -86,12 +111,14 @@ def prediction_error(steps: Steps) -> Floats:
 
 def jerk(steps: Steps) -> Floats:
     """The mean absolute change in the size of the acceleration."""
-    return mean(np.abs(np.diff(steps.accelerations, axis=-1)))
+    return mean(np.abs(steps.accelerations[..., 1:] - steps.accelerations[..., :-1]))
 
 
 def path_so_far(steps: Steps) -> Floats:
     """The mean, over all step slots, of the path length so far. A missing step adds 0."""
-    return mean(np.nancumsum(steps.speeds, axis=-1))
+    speeds = steps.speeds
+    # A step is part of the path in its own slot and in every later one.
+    return mean(np.fmax(speeds, 0) * np.arange(speeds.shape[-1], 0, -1, dtype=speeds.dtype))
 
 
 StepSignal = Callable[[Steps], Floats]
