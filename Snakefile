@@ -6,14 +6,16 @@ min_version("9.27")
 
 
 include: "rules/common.smk"
-include: "rules/stores.smk"
-include: "rules/tables.smk"
 
 
+# First, and not marked `default_target`, which would take over a workflow that imports this one.
 rule all:
     input:
         pipeline.targets(),
-    default_target: True
+
+
+include: "rules/stores.smk"
+include: "rules/tables.smk"
 
 
 onsuccess:

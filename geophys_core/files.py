@@ -1,12 +1,15 @@
 """Writing files so that a reader never sees half of one, and reading the ones users write."""
 
+import gzip
 import hashlib
 import json
 import os
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from geophys_core.errors import GeoPhysError
 
@@ -31,6 +34,20 @@ def replacing(path: str | Path) -> Iterator[Path]:
 def write_json(path: str | Path, content: object, *, indent: int | None = None) -> None:
     with replacing(path) as partial:
         partial.write_text(json.dumps(content, indent=indent) + "\n", encoding="ascii")
+
+
+def write_memo(path: str | Path, content: object) -> None:
+    """Save what could be found out again. Gzip is there for its checksum."""
+    with replacing(path) as partial:
+        partial.write_bytes(gzip.compress(json.dumps(content).encode(), compresslevel=1))
+
+
+def read_memo(path: str | Path) -> Any:
+    """What `write_memo` saved, or None if it is absent or damaged."""
+    try:
+        return json.loads(gzip.decompress(Path(path).read_bytes()))
+    except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError):
+        return None
 
 
 def list_names(folder: str | Path) -> list[str]:

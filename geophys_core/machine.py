@@ -1,14 +1,17 @@
 """The processors and GPUs that this process may use, found without importing torch."""
 
+import logging
 import os
 import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+
+log = logging.getLogger("geophys")
 
 
 @cache
@@ -34,14 +37,18 @@ def visible_gpus() -> list[str]:
     return [name for name in allowed.split(",") if name and not name.startswith("-")]
 
 
+def gpus_to_share(device: str) -> list[str]:
+    """The GPUs over which encoding jobs spread: none if the user has named one, or the CPU."""
+    return visible_gpus() if device in ("auto", "cuda") else []
+
+
 @contextmanager
-def gpu_to_ourselves() -> Iterator[None]:
-    """Wait for a GPU that no other encoding job holds, and hide the rest from CUDA.
+def gpu_to_ourselves(gpus: Sequence[str]) -> Iterator[None]:
+    """Wait for one of `gpus` that no other encoding job holds, and hide the rest from CUDA.
 
     The claim is a lock in this machine's own temporary folder, never in the shared cache, and it
     ends with the process, however that ends.
     """
-    gpus = visible_gpus()
     if len(gpus) < 2:
         yield
         return
@@ -52,6 +59,7 @@ def gpu_to_ourselves() -> Iterator[None]:
         for gpu in gpus:
             with suppress(Timeout), FileLock(folder / gpu.replace("/", "-"), blocking=False):
                 os.environ["CUDA_VISIBLE_DEVICES"] = gpu
+                log.info("Taking GPU %s", gpu)
                 yield
                 return
         time.sleep(0.5)

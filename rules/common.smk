@@ -15,3 +15,4 @@ if os.path.exists("config/config.yaml"):
 pipeline = Pipeline(config | given_jobs, announce=logger.info)
 plans = pipeline.plans
 job_names = "|".join(map(re.escape, pipeline.tasks))
+cores = workflow.resource_settings.cores or 1  # A cluster run may name none.

@@ -28,7 +28,7 @@ rule extract:
         pipeline.log("extract-{order}"),
     conda:
         "../envs/geophys.yaml"
-    threads: lambda wildcards: pipeline.encoding_threads(workflow.cores)
+    threads: lambda wildcards: pipeline.encoding_threads(f"extract-{wildcards.order}", cores)
     resources:
         **pipeline.resources("extract"),
     script:

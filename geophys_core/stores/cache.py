@@ -1,6 +1,5 @@
 """Where everything in the cache lives. A path says all that its file holds."""
 
-import json
 import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -8,12 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from geophys_core.encoders.registry import ALL_LAYERS
-from geophys_core.files import list_names, write_json
+from geophys_core.files import list_names, read_memo, write_memo
 from geophys_core.stores.store import FORMAT, Store, read_store
 from geophys_core.video.sampling import Selection
 from geophys_core.video.sources import Video
 
 STORE_SUFFIX = ".h5"
+FINDING_SUFFIX = ".json.gz"
 
 
 class StoreKind(NamedTuple):
@@ -70,17 +70,15 @@ class Cache:
     def record_finding(self, video: Video) -> None:
         """Remember that decoding showed another frame count than the packets did, or a fault."""
         finding = {"frames": video.frames, "problem": video.problem}
-        write_json(self.folder("findings", f"{video.digest}.json"), finding)
+        write_memo(self._finding_path(video), finding)
 
     def with_findings(self, videos: Sequence[Video]) -> list[Video]:
-        names = set(list_names(self.folder("findings")))
-        return [
-            self._corrected(video) if f"{video.digest}.json" in names else video for video in videos
-        ]
+        found = {name.removesuffix(FINDING_SUFFIX) for name in list_names(self.folder("findings"))}
+        return [self._corrected(video) if video.digest in found else video for video in videos]
+
+    def _finding_path(self, video: Video) -> str:
+        return self.folder("findings", video.digest + FINDING_SUFFIX)
 
     def _corrected(self, video: Video) -> Video:
-        try:
-            with open(self.folder("findings", f"{video.digest}.json"), "rb") as file:
-                return video._replace(**json.load(file))
-        except (FileNotFoundError, ValueError):
-            return video  # Decoding will find it again.
+        # If the finding is damaged, decoding makes it again.
+        return video._replace(**read_memo(self._finding_path(video)) or {})

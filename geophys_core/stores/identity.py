@@ -1,6 +1,5 @@
 """A file is its content. Hashes are remembered by path, size, mtime and ctime."""
 
-import json
 import os
 import stat
 import time
@@ -11,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from geophys_core.files import file_digest, write_json
+from geophys_core.files import file_digest, read_memo, write_memo
 from geophys_core.machine import cpu_count
 from geophys_core.progress import track
 from geophys_core.stores.cache import Cache
@@ -76,7 +75,7 @@ def _look_up(
     known: dict[str, Video] = {}
     unseen: dict[str, list[str]] = defaultdict(list)
     for number, members in by_shard.items():
-        file = os.path.join(folder, f"{number:02x}.json")
+        file = os.path.join(folder, f"{number:02x}.json.gz")
         shard = _read_shard(file)
         for path in members:
             try:
@@ -121,15 +120,10 @@ def _read_and_remember(
                     additions[path] = [settled, *video[1:]]
                 yield path, video
             if additions:
-                write_json(file, _read_shard(file) | additions)
+                write_memo(file, _read_shard(file) | additions)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def _read_shard(file: str) -> Shard:
-    try:
-        with open(file, "rb") as opened:
-            shard: Shard = json.load(opened)
-    except (FileNotFoundError, ValueError):
-        return {}
-    return shard
+    return read_memo(file) or {}

@@ -1,11 +1,15 @@
 """Member values from stores, and the tables that save them for the next run."""
 
+import io
 import logging
 import os
 import zipfile
+import zlib
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +18,7 @@ from geophys_core.files import fingerprint, list_names, replacing
 from geophys_core.progress import track
 from geophys_core.stores.cache import Cache, StoreKind
 from geophys_core.stores.fill import fill
+from geophys_core.stores.identity import identify
 from geophys_core.stores.plan import Need, clips_of
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.runtime import Runtime
@@ -27,7 +32,15 @@ Rows = dict[str, Floats]
 
 CLIPS_PER_TABLE = 2000
 CLIPS_PER_PROCESS = 25
-DAMAGED_TABLE = (OSError, ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile)
+DAMAGED_TABLE = (
+    OSError,
+    ValueError,
+    KeyError,
+    EOFError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 def _tables(recipe: Recipe, cache: Cache) -> Iterator[str]:
@@ -36,26 +49,36 @@ def _tables(recipe: Recipe, cache: Cache) -> Iterator[str]:
     return (os.path.join(folder, name) for name in names)
 
 
+def _read_array(path: str, name: str) -> Any:
+    # Read whole, so that the checksum is tested before NumPy trusts the array's header.
+    with zipfile.ZipFile(path) as table:
+        return np.load(io.BytesIO(table.read(f"{name}.npy")))
+
+
+def _read_clips(path: str) -> list[str]:
+    return [name.decode() for name in _read_array(path, "clips").tolist()]
+
+
 def saved_clips(recipe: Recipe, cache: Cache) -> set[str]:
     clips: set[str] = set()
     for path in _tables(recipe, cache):
-        with suppress(*DAMAGED_TABLE), open(path, "rb") as file:
-            clips.update(np.load(file)["clips"].astype(str).tolist())
+        with suppress(*DAMAGED_TABLE):
+            clips.update(_read_clips(path))
     return clips
 
 
 def saved_rows(clips: Collection[str], recipe: Recipe, cache: Cache) -> Rows:
     rows: Rows = {}
     for path in _tables(recipe, cache):
-        with suppress(*DAMAGED_TABLE), open(path, "rb") as file:
-            table = np.load(file)
-            names = table["clips"].astype(str).tolist()
-            if wanted := [place for place, name in enumerate(names) if name in clips]:
-                rows.update(zip((names[i] for i in wanted), table["rows"][wanted], strict=True))
+        with suppress(*DAMAGED_TABLE):
+            wanted = {name: at for at, name in enumerate(_read_clips(path)) if name in clips}
+            if wanted:
+                found = _read_array(path, "rows")[list(wanted.values())]
+                rows.update(zip(wanted, found, strict=True))
     return rows
 
 
-def _save(rows: Rows, recipe: Recipe, cache: Cache) -> None:
+def save_rows(rows: Rows, recipe: Recipe, cache: Cache) -> None:
     path = cache.folder("values", recipe.key, f"{fingerprint(list(rows))}.npz")
     with replacing(path) as partial_file, partial_file.open("wb") as file:
         np.savez(file, clips=np.array(list(rows), dtype="S"), rows=np.stack(list(rows.values())))
@@ -73,14 +96,22 @@ def member_rows(
     for start in range(0, len(left), CLIPS_PER_TABLE):
         batch = {clip: clips[clip] for clip in left[start : start + CLIPS_PER_TABLE]}
         new = _compute(batch, recipe, runtime)
-        if failed := [clip for clip in batch if clip not in new]:
+        if failed := _unchanged({c: v for c, v in batch.items() if c not in new}, runtime.cache):
             fill([_repair(clip, batch[clip], recipe, runtime.cache) for clip in failed], runtime)
             videos = runtime.cache.with_findings([batch[clip] for clip in failed])
             new |= _compute(clips_of(videos, recipe.sampling), recipe, runtime)
         if save and new:
-            _save(new, recipe, runtime.cache)
+            save_rows(new, recipe, runtime.cache)
         rows |= new
     return rows
+
+
+def _unchanged(clips: Mapping[str, Video], cache: Cache) -> list[str]:
+    """The clips whose files still hold what was planned. No store can be made for the others."""
+    now = identify([str(video.source) for video in clips.values()], cache, Counter())
+    return [
+        clip for clip, video in zip(clips, now, strict=True) if video.digest == clips[clip].digest
+    ]
 
 
 def _compute(clips: Collection[str], recipe: Recipe, runtime: Runtime) -> Rows:

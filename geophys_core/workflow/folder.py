@@ -18,6 +18,12 @@ import geophys
 
 
 include: geophys.snakefile()
+
+
+# An included rule cannot be the default target.
+rule default:
+    input:
+        rules.all.input,
 """
 
 

@@ -18,7 +18,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from geophys_core.files import fingerprint, write_json
+from geophys_core.files import fingerprint, read_memo, write_json, write_memo
 
 UNUSED_FOR_SECONDS = 30 * 24 * 3600
 
@@ -59,14 +59,11 @@ class Plans:
         return name
 
     def finished(self, job: str) -> Finished:
-        try:
-            plan, state, receipts = read_json(self._marker(job))
-        except (FileNotFoundError, ValueError):
-            return Finished()
+        plan, state, receipts = read_memo(self._marker(job)) or Finished()
         return Finished(plan, state, tuple(receipts))
 
     def record(self, job: str, finished: Finished) -> None:
-        write_json(self._marker(job), finished)
+        write_memo(self._marker(job), finished)
 
     def tidy(self, job: str) -> None:
         """Remove what the job's finished plan has made useless."""

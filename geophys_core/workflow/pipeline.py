@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from geophys_core.errors import GeoPhysError, explain
-from geophys_core.machine import visible_gpus
+from geophys_core.machine import gpus_to_share
 from geophys_core.reports.terminal import log_to, render
 from geophys_core.workflow.folder import example_configuration
 from geophys_core.workflow.orders import Plans, read_json
@@ -27,6 +27,14 @@ def ending_on_mistakes() -> Iterator[None]:
         raise SystemExit(2) from None
 
 
+class _Order(NamedTuple):
+    """As much of an order as its rule needs."""
+
+    after: list[str]
+    size: Size
+    device: str
+
+
 class Pipeline:
     """Cheap to build, as every cluster job parses the Snakefile: scanning waits for `job_plan`."""
 
@@ -37,7 +45,7 @@ class Pipeline:
             self.tasks = self.settings.tasks()
         self.plans = Plans(self.result(".plans"))
         self._announce = announce
-        self._orders: dict[str, tuple[list[str], Size]] = {}
+        self._orders: dict[str, _Order] = {}
 
     def result(self, *parts: str) -> str:
         return os.path.normpath(os.path.join(self.settings.results, *parts))
@@ -46,6 +54,10 @@ class Pipeline:
         return self.result("logs", f"{name}.log")
 
     def targets(self) -> list[str]:
+        collected = ("members.parquet", "videos.csv", "run.json")
+        return self.tables() + [self.result(job, name) for job in self.tasks for name in collected]
+
+    def tables(self) -> list[str]:
         return [self.result(job, task.table_name) for job, task in self.tasks.items()]
 
     def job_plan(self, job: str) -> JobPlan:
@@ -60,17 +72,17 @@ class Pipeline:
 
     def waits_for(self, order: str) -> list[str]:
         """The receipts that an order needs first."""
-        return list(map(self.plans.receipt, self._order(order)[0]))
+        return list(map(self.plans.receipt, self._order(order).after))
 
-    def encoding_threads(self, cores: int) -> int:
+    def encoding_threads(self, order: str, cores: int) -> int:
         """A share of this machine that lets one encoding job run for each of its GPUs."""
-        gpus = len(visible_gpus()) if self.settings.device != "cpu" else 0
+        gpus = len(gpus_to_share(self._order(order).device))
         return max(1, cores // max(gpus, 1))
 
     def resources(self, stage: str) -> dict[str, Callable[[Any, int], str | int | None]]:
         def resource(name: str) -> Callable[[Any, int], str | int | None]:
             def value(wildcards: Any, attempt: int) -> str | int | None:
-                size = self._order(f"{stage}-{wildcards.order}")[1]
+                size = self._order(f"{stage}-{wildcards.order}").size
                 return job_resources(stage, size, self.settings.slurm, attempt)[name]
 
             return value
@@ -79,19 +91,21 @@ class Pipeline:
             name: resource(name) for name in job_resources(stage, Size(0, 0), SlurmSettings(), 1)
         }
 
-    def _order(self, name: str) -> tuple[list[str], Size]:
+    def _order(self, name: str) -> _Order:
         if name not in self._orders:
             try:
                 order = read_json(self.plans.order(name))
             except FileNotFoundError:
-                return [], Size(0, 0)  # It is done and tidied away; Snakemake takes its receipt.
-            self._orders[name] = order["after"], Size(*order["size"])
+                # It is done and tidied away, and Snakemake takes its receipt as it stands.
+                return _Order([], Size(0, 0), "cpu")
+            size, device = Size(*order["size"]), order["machine"]["device"]
+            self._orders[name] = _Order(order["after"], size, device)
         return self._orders[name]
 
     def closing_lines(self) -> str:
         """How many of each job's videos were ok, and how many not."""
         lines = []
-        for job, table in zip(self.tasks, self.targets(), strict=True):
+        for job, table in zip(self.tasks, self.tables(), strict=True):
             if os.path.exists(record := self.result(job, "run.json")):
                 counts = read_json(record)["counts"]
                 statuses = ("ok", "still", "too_short", "unreadable")

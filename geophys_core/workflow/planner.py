@@ -10,7 +10,7 @@ from geophys_core import __version__
 from geophys_core.datasets.folders import Entry
 from geophys_core.errors import GeoPhysError
 from geophys_core.files import fingerprint, write_json
-from geophys_core.machine import visible_gpus
+from geophys_core.machine import gpus_to_share
 from geophys_core.reports.plan import describe_plan
 from geophys_core.reports.terminal import Summary
 from geophys_core.stores.plan import Demand, Need, backbones_with_weights, clips_of, make_plan
@@ -60,12 +60,19 @@ def plan_jobs(
         )
         by_machine.setdefault(machine, []).append(job)
     summary: Summary = []
+    needs, weights = {}, []
     for machine, jobs in by_machine.items():
         demands = [Demand(job.videos, job.recipe.sampling, job.recipe.kinds) for job in jobs]
         plan = make_plan(demands, machine.cache)
         summary += describe_plan(plan, machine.cache)
-        batch_of = _order_encoding(plan.needs, machine, settings, plans)
-        _order_values(jobs, batch_of, machine, plans)
+        needs[machine] = plan.needs
+        if backbones := backbones_with_weights(plan.needs):
+            content = {"machine": _resolved(machine), "backbones": backbones}
+            weights.append(plans.place_order("weights", content))
+    # Every order waits for all weights, so that a refusal comes before anything is queued.
+    for machine, jobs in by_machine.items():
+        batch_of = _order_encoding(needs[machine], weights, machine, settings, plans)
+        _order_values(jobs, batch_of, weights, machine, plans)
     job_plans = {
         job.name: _job_plan(job, settings, plans) for jobs in by_machine.values() for job in jobs
     }
@@ -93,18 +100,19 @@ def _resolved(machine: MachineOptions) -> dict[str, object]:
 
 
 def _order_encoding(
-    needs: Sequence[Need], machine: MachineOptions, settings: Settings, plans: Plans
+    needs: Sequence[Need],
+    weights: list[str],
+    machine: MachineOptions,
+    settings: Settings,
+    plans: Plans,
 ) -> dict[str, list[str]]:
     """By video digest: the orders that have to be done before its stores are complete."""
     if not needs:
         return {}
     resolved, on_gpu = _resolved(machine), machine.device != "cpu"
-    first = []
-    if backbones := backbones_with_weights(needs):
-        first = [plans.place_order("weights", {"machine": resolved, "backbones": backbones})]
     size = settings.videos_per_job or VIDEOS_PER_CPU_JOB
     if on_gpu and not settings.videos_per_job:
-        per_gpu = math.ceil(len(needs) / max(len(visible_gpus()), 1))
+        per_gpu = math.ceil(len(needs) / max(len(gpus_to_share(machine.device)), 1))
         size = min(VIDEOS_PER_GPU_JOB, max(per_gpu, VIDEOS_PER_CPU_JOB))
     batch_of = {}
     for start in range(0, len(needs), size):
@@ -112,12 +120,12 @@ def _order_encoding(
         wishes = list(dict.fromkeys(wish for need in batch for wish in need.wishes))
         content = {
             "machine": resolved,
-            "after": first,
+            "after": weights,
             "size": extract_size(batch, on_gpu),
             "wishes": wishes,
             "needs": [(video, [wishes.index(wish) for wish in own]) for video, own in batch],
         }
-        names = [*first, plans.place_order("extract", content)]
+        names = [*weights, plans.place_order("extract", content)]
         batch_of.update({need.video.digest: names for need in batch})
     return batch_of
 
@@ -127,7 +135,11 @@ def _waits_for(videos: Iterable[Video], batch_of: Mapping[str, list[str]]) -> di
 
 
 def _order_values(
-    jobs: Sequence[_Job], batch_of: Mapping[str, list[str]], machine: MachineOptions, plans: Plans
+    jobs: Sequence[_Job],
+    batch_of: Mapping[str, list[str]],
+    weights: list[str],
+    machine: MachineOptions,
+    plans: Plans,
 ) -> None:
     """Adds to each job the receipts that it waits for. Jobs with one recipe share their rows."""
     order_of: dict[str, dict[str, str | None]] = {}
@@ -142,7 +154,7 @@ def _order_values(
             videos = [clips[clip] for clip in batch]
             content = {
                 "machine": _resolved(machine),
-                "after": list(_waits_for(videos, batch_of)),
+                "after": list(dict.fromkeys(weights) | _waits_for(videos, batch_of)),
                 "size": values_size(len(batch), recipe),
                 "recipe": recipe.to_json(),
                 "videos": videos,

@@ -7,7 +7,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from geophys_core.datasets.folders import Entry
 from geophys_core.encoders.weights import fetch_weights
 from geophys_core.errors import GeoPhysError, explain
 from geophys_core.files import write_json
-from geophys_core.machine import gpu_to_ourselves
+from geophys_core.machine import gpu_to_ourselves, gpus_to_share
 from geophys_core.reports.run_record import run_record
 from geophys_core.reports.tables import Table, write_csv
 from geophys_core.reports.terminal import log_to, render
@@ -63,6 +63,8 @@ def _carrying_out(
 ) -> Iterator[tuple[dict[str, Any], Runtime]]:
     started, order = time.perf_counter(), read_json(order_file)
     runtime = MachineOptions.parse(order["machine"]).runtime(threads)
+    # For torch, imported later. Snakemake sets them from the node's cores, not from the job's.
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(runtime.workers)))
     yield order, runtime
     devices, seconds = sorted(runtime.devices_used), time.perf_counter() - started
     write_json(receipt, {"counts": runtime.counts, "devices": devices, "seconds": seconds})
@@ -89,7 +91,7 @@ def extract(order_file: str, receipt: str, threads: int) -> None:
             )
             for at, (sampling, kind) in enumerate(order["wishes"])
         ]
-        with gpu_to_ourselves() if runtime.device in ("auto", "cuda") else nullcontext():
+        with gpu_to_ourselves(gpus_to_share(runtime.device)):
             fill(make_plan(demands, runtime.cache).needs, runtime)
 
 
