@@ -73,3 +73,15 @@ def run_process(*command, cwd=None, **environment):
 def snakemake(*arguments, **options):
     """The checkout's workflow, run in the present folder."""
     return run_process("snakemake", "-s", ROOT / "Snakefile", *arguments, **options)
+
+
+@pytest.fixture(scope="session")
+def seeded_weights(tmp_path_factory):
+    """A --weights folder with CORnet-S, and narrow stand-ins for the two large ViTs."""
+    from tests.seeded_weights import VIT_TINY, write_cornet, write_vit
+
+    folder = tmp_path_factory.mktemp("weights")
+    write_cornet(folder)
+    for backbone in ("dinov2", "dinov3"):
+        write_vit(folder, backbone, VIT_TINY)
+    return folder

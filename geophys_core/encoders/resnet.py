@@ -27,7 +27,7 @@ class _Bottleneck(nn.Module):
         return update.add_(self.downsample(maps)).relu_()
 
 
-def load_stages(folder: Path) -> nn.ModuleDict:
+def architecture() -> nn.ModuleDict:
     """`layer1` to `layer4`. The first takes [n, 64, 56, 56]."""
     stages, inputs = nn.ModuleDict(), 64
     for number, (width, blocks) in enumerate(((64, 3), (128, 4), (256, 6), (512, 3)), start=1):
@@ -35,6 +35,11 @@ def load_stages(folder: Path) -> nn.ModuleDict:
         inputs = 4 * width
         rest = (_Bottleneck(inputs, width, stride=1) for _ in range(blocks - 1))
         stages[f"layer{number}"] = nn.Sequential(first, *rest)
+    return stages
+
+
+def load_stages(folder: Path) -> nn.ModuleDict:
+    stages = architecture()
     saved = load_file(folder / "model.safetensors")
     stages.load_state_dict({key: saved[key] for key in saved if key.startswith("layer")})
     return stages.eval().requires_grad_(False)

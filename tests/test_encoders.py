@@ -1,0 +1,132 @@
+"""Each network against an independent one, at every layer."""
+
+import csv
+import re
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from safetensors.torch import load_file
+
+from geophys_core.encoders import cornet, resnet, vonenet
+from geophys_core.encoders.engine import Model, loaded_model
+from geophys_core.encoders.registry import ENCODERS
+from geophys_core.encoders.weights import fetch_weights, find_weights
+from geophys_core.errors import GeoPhysError
+from geophys_core.video.preprocess import Frames, without_repeats
+from tests.clips import draw
+
+CPU = torch.device("cpu")
+IMAGE = torch.from_numpy(np.random.RandomState(0).uniform(-1, 1, (1, 3, 224, 224))).float()
+
+
+def model_of(backbone, folder):
+    fetch_weights([backbone], str(folder))
+    return loaded_model(backbone, "every layer", ENCODERS[backbone].layers, str(folder), CPU)[0]
+
+
+def assert_near(found, expected, within=1e-4):
+    found, expected = np.asarray(found), np.asarray(expected)
+    assert found.shape == expected.shape
+    assert np.abs(found - expected).max() <= within * np.abs(expected).max()
+
+
+@pytest.mark.parametrize(
+    ("backbone", "leading"), [("dinov2-small", 1), ("dinov2", 1), ("dinov3", 5)]
+)
+def test_vits_match_the_forward_pass_of_transformers(seeded_weights, backbone, leading):
+    encoder, record = model_of(backbone, seeded_weights).encoder, ENCODERS[backbone]
+    theirs = transformers.AutoModel.from_pretrained(find_weights(backbone, str(seeded_weights)))
+    with torch.no_grad():
+        expected = theirs.eval()(IMAGE, output_hidden_states=True).hidden_states
+    found = encoder.forward(IMAGE, record.layers)
+    assert encoder.leading_tokens == leading
+    for layer in record.layers:
+        assert found[layer].shape[1] == leading + record.tokens
+        assert_near(found[layer], expected[int(layer)])
+
+
+def test_cornet_has_the_official_keys_and_the_published_output(shared, seeded_weights):
+    with open(shared / "golden/encoders/cornet_s_keys.tsv") as file:
+        official = {row["key"]: row["shape"] for row in csv.DictReader(file, delimiter="\t")}
+    state = cornet.architecture().state_dict()
+    assert {key: "x".join(map(str, state[key].shape)) or "scalar" for key in state} == official
+    expected = np.load(shared / "golden/encoders/expected.npz")
+    found = model_of("cornet", seeded_weights).encoder.forward(IMAGE, ENCODERS["cornet"].layers)
+    for area in ("V1", "V2", "V4", "IT"):
+        assert_near(found[area][0, ::4, ::3, ::3], expected[f"cornet/{area}"])
+
+
+def test_the_vone_block_has_the_published_output(shared):
+    expected = np.load(shared / "golden/encoders/expected.npz")
+    response = vonenet.VOneNet(None, ["vone_block"], CPU).respond(IMAGE)
+    assert_near(response[0, :, ::9, ::9], expected["vone/without_noise"])
+    noise = torch.from_numpy(np.random.RandomState(1).standard_normal((1, 512, 56, 56))).float()
+    assert_near(vonenet.add_noise(response, noise)[0, :, ::9, ::9], expected["vone/with_noise"])
+
+
+def test_vone_noise_is_standard_normal_and_never_changes():
+    first, second = (vonenet.standard_noise(time).double().flatten() for time in (0, 1))
+    moments = [first.mean(), first.var(), (first**4).mean(), (first * second).mean()]
+    assert moments == pytest.approx([0, 1, 3, 0], abs=0.02)
+    # Stores are shared between machines and releases, so these values are part of the format.
+    assert second[:3].tolist() == [-1.3623046875, 0.055572509765625, 1.4150390625]
+
+
+def test_resnet_stages_match_those_of_transformers():
+    fetch_weights(["vonenet"])
+    folder = find_weights("vonenet", None)
+    theirs = transformers.ResNetModel(transformers.ResNetConfig()).encoder.eval()
+    renamed = {}
+    for key, tensor in load_file(folder / "model.safetensors").items():
+        if match := re.fullmatch(r"layer(\d)\.(\d)\.(conv|bn|downsample\.)(\d)\.(.*)", key):
+            stage, block, kind, number, name = match.groups()
+            part = "shortcut" if kind == "downsample." else f"layer.{int(number) - 1}"
+            role = "convolution" if tensor.ndim == 4 else "normalization"
+            renamed[f"stages.{int(stage) - 1}.layers.{block}.{part}.{role}.{name}"] = tensor
+    theirs.load_state_dict(renamed)
+    ours = expected = torch.rand(1, 64, 56, 56, generator=torch.Generator().manual_seed(0))
+    for stage, their_stage in zip(resnet.load_stages(folder).values(), theirs.stages, strict=True):
+        ours, expected = stage(ours), their_stage(expected).detach()
+        assert_near(ours, expected)
+
+
+@pytest.mark.parametrize("backbone", ENCODERS)
+def test_repeats_are_encoded_once_and_batch_size_changes_nothing(seeded_weights, backbone):
+    model, record = model_of(backbone, seeded_weights), ENCODERS[backbone]
+    images = torch.from_numpy(draw(1, 3, 224, 224)[[0, 1, 1, 2, 0]])
+    frames = without_repeats(images)
+    assert (len(frames.distinct), frames.order) == (3, [0, 1, 1, 2, 0])
+    layers = [record.layers[0], record.layers[-1]]
+    found = model.run(frames, layers, batch=2)
+    expected = model.run(Frames(images, list(range(5))), layers, batch=5)
+    for layer in layers:
+        gram, squares, _ = found[layer]
+        assert gram.shape == (2 + record.has_cls, 5, 5)
+        assert squares.shape == (2, record.tokens, 4)
+        assert squares[:, :, 1].any() == (backbone == "vonenet")
+        for ours, theirs in zip(found[layer], expected[layer], strict=True):
+            assert_near(ours, theirs, within=1e-5)
+
+
+def test_running_out_of_memory_shrinks_the_batch_with_the_same_results(seeded_weights, monkeypatch):
+    encoder = model_of("dinov2-small", seeded_weights).encoder
+    frames = without_repeats(torch.from_numpy(draw(2, 6, 224, 224)))
+    expected = Model(encoder, 0).run(frames, ["2"], batch=6)["2"]
+    forward, sizes, room = encoder.forward, [], 2
+
+    def cramped(images, layers):
+        sizes.append(len(images))
+        if len(images) > room:
+            raise torch.OutOfMemoryError
+        return forward(images, layers)
+
+    monkeypatch.setattr(encoder, "forward", cramped)
+    model = Model(encoder, 0)
+    for ours, theirs in zip(model.run(frames, ["2"], batch=6)["2"], expected, strict=True):
+        assert_near(ours, theirs, within=1e-6)
+    assert sizes == [6, 3, 1, 1, 1, 1, 1, 1]
+    room = 0
+    with pytest.raises(GeoPhysError, match="too little free memory"):
+        model.run(frames, ["2"], batch=6)

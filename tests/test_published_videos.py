@@ -1,0 +1,39 @@
+"""Real clips through real weights, against the published program's member values."""
+
+import json
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import geophys
+from geophys_core.geometry.members import Member
+
+SLOW = pytest.mark.skipif(
+    not os.environ.get("GEOPHYS_TEST_LARGE"), reason="takes minutes; set GEOPHYS_TEST_LARGE=1"
+)
+
+
+@pytest.mark.parametrize(
+    ("size", "encoder"), [("small", "dinov2-small"), pytest.param("large", "dinov2", marks=SLOW)]
+)
+def test_member_values_are_within_the_accuracy_bounds(shared, tmp_path, size, encoder):
+    expected = pd.read_csv(shared / f"golden/videos/dinov2_{size}.tsv", sep="\t")
+    members = expected[list(Member._fields)].drop_duplicates().to_dict("records")
+    (tmp_path / "members.json").write_text(json.dumps({"members": members}))
+    videos = [shared / "videos" / name for name in expected["video"].unique()]
+
+    found = geophys.measure(videos, "members.json", encoders=encoder, protocol="published")
+
+    assert found["signal"].tolist() == expected["signal"].tolist()
+    assert found["value"].isna().tolist() == expected["value"].isna().tolist()
+    error = (found["value"] - expected["value"]).abs()
+    relative = (error / expected["value"].abs()).dropna()
+    median, high = np.percentile(relative, [50, 95])
+    print(f"{encoder}: median {median:.3%}, 95th percentile {high:.2%} of {len(relative)} values")
+    assert median < 0.002
+    assert high < 0.03
+    is_change = expected["window"] == "chg"
+    assert error[is_change].max() < 0.015
+    assert relative[~is_change].max() < 0.05
