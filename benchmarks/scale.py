@@ -24,6 +24,7 @@ import yaml
 import geophys
 from benchmarks.timing import Timing, hardware, print_table, time_process
 from geophys_core.published import read_tsv
+from geophys_core.stores.cache import Cache
 from geophys_core.stores.identity import SETTLING_NANOSECONDS, identify
 from geophys_core.stores.plan import clips_of
 from geophys_core.stores.recipe import Recipe
@@ -84,14 +85,17 @@ def prepare(folder: Path, count: int) -> None:
     places = {"videos": "videos", "config": "members.json", "stores": "stores"}
     fill_with_stand_in(SelectTask.parse({key: folder / name for key, name in places.items()}))
     (folder / "config").mkdir()
-    jobs = {"job": {"task": "select", **places}}
-    (folder / "config" / "config.yaml").write_text(yaml.safe_dump({"jobs": jobs}))
+    settings = {"stores": places.pop("stores"), "jobs": {"job": {"task": "select", **places}}}
+    (folder / "config" / "config.yaml").write_text(yaml.safe_dump(settings))
     snakemake(folder)
 
 
 def measure(folder: Path) -> list[Timing]:
     snakemake(folder, "-n")  # Warms the file cache.
-    idle = [snakemake(folder, "-n"), snakemake(folder)]
+    with tempfile.TemporaryDirectory() as bare:
+        shutil.copytree(Cache(str(folder / "stores")).folder("known"), Cache(bare).folder("known"))
+        unencoded = snakemake(folder, "-n", "--config", f"stores={bare}", f"results={bare}/results")
+    idle = [unencoded, snakemake(folder, "-n"), snakemake(folder)]
     scenario = folder / "videos" / "scenario_000000"
     number = len(os.listdir(scenario))
     write_clip(scenario / f"candidate_{number:03d}.mp4", seed=number)
@@ -119,7 +123,8 @@ def main(arguments: Sequence[str] = ()) -> None:
             rows.append([f"{count:,}", *cells])
     if not options.prepare:
         print(f"{hardware()}; {len(members())} members; a stand-in filled the stores\n")
-        print_table(("videos", "dry run", "no-op", "one more: dry run", "one more: run"), rows)
+        idle = ("dry run, nothing stored", "dry run, all stored", "no-op")
+        print_table(("videos", *idle, "one more: dry run", "one more: run"), rows)
 
 
 if __name__ == "__main__":

@@ -71,7 +71,9 @@ def make_plan(demands: Iterable[Demand], cache: Cache) -> Plan:
             missing[kind] += len(absent)
             for clip, video in clips.items() if absent else ():
                 if clip in absent:
-                    needs.setdefault(video.digest, Need(video, [])).wishes.append(wish)
+                    if video.digest not in needs:
+                        needs[video.digest] = Need(video, [])
+                    needs[video.digest].wishes.append(wish)
     counts = {kind: len(clips) for kind, clips in wanted.items()}
     return Plan(counts, dict(missing), list(needs.values()))
 

@@ -74,7 +74,7 @@ class Plans:
         # With its order gone, nothing (such as a newer script) can queue a finished batch again.
         for name in finished.receipts:
             Path(self.order(name)).unlink(missing_ok=True)
-        jobs = os.listdir(os.path.join(self.folder, "jobs"))
+        jobs = (place.name for place in Path(self.folder, "jobs").glob("*/"))
         in_use = {name for other in jobs for name in self.finished(other).receipts}
         for file in Path(self.folder).glob("*-*.*"):
             with suppress(FileNotFoundError):

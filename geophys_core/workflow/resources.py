@@ -1,6 +1,7 @@
 """What a job asks a scheduler for. Generous first guesses, which double on each retry."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -29,14 +30,15 @@ class Size(NamedTuple):
 
 def extract_size(needs: Sequence[Need], on_gpu: bool) -> Size:
     gflop, largest, backbones = 0.0, 0, set()
-    for video, wishes in needs:
+    alike = Counter((video.frames, video.fps, tuple(wishes)) for video, wishes in needs)
+    for (source_frames, fps, wishes), videos in alike.items():
         for sampling, kind in wishes:
             record, layers = ENCODERS[kind.backbone], expand_layers(kind.backbone, kind.layer)
             depth = (record.layers.index(layers[-1]) + 1) / (
                 record.layers.index(record.readout) + 1
             )
-            frames = sampling.select(video.frames, video.fps).kept
-            gflop += frames * depth * record.gflop_per_frame
+            frames = sampling.select(source_frames, fps).kept
+            gflop += videos * frames * depth * record.gflop_per_frame
             largest = max(largest, frames * len(layers))
             backbones.add(kind.backbone)
     megabytes = PROCESS_MB + MODEL_MB * len(backbones) + ACTIVATIONS_MB_PER_FRAME * largest

@@ -55,7 +55,8 @@ def wait_for(condition):
 class Folder:
     def __init__(self, path, videos=(), **settings):
         """`videos` are the seeds of videos/<seed>.mp4."""
-        self.path = Path(path)
+        self.path, self.settings = Path(path), {}
+        self._log_lines = set()
         for seed in videos:
             write_clip(self / "videos" / f"{seed}.mp4", seed, FRAMES)
         self.configure(**{"stores": "stores", "jobs": {"job": SCORE}} | settings)
@@ -64,7 +65,7 @@ class Folder:
         return self.path / name
 
     def configure(self, **settings):
-        self.settings = getattr(self, "settings", {}) | settings
+        self.settings |= settings
         (self / "config").mkdir(parents=True, exist_ok=True)
         (self / "config/config.yaml").write_text(yaml.safe_dump(self.settings))
 
@@ -78,7 +79,10 @@ class Folder:
         return self._logged(r"Decoded .*/(.*)")
 
     def _logged(self, pattern):
-        return Counter(re.findall(pattern, "".join(self.logs().values())))
+        # Lines are remembered, because Snakemake empties a log when it runs its job again.
+        for log, text in self.logs().items():
+            self._log_lines.update((log, line) for line in re.findall(r".*\n", text))
+        return Counter(re.findall(pattern, "".join(line for _, line in self._log_lines)))
 
     def _work_so_far(self):
         stores = Counter((path, path.stat().st_ctime_ns) for path in self.stores())

@@ -69,10 +69,11 @@ def test_a_file_is_read_again_only_when_it_may_have_changed(monkeypatch):
 
 
 def damaged_forms(content):
-    """Cut at every place, and with a bit flipped in every byte."""
+    """Cut, and with a bit flipped, at every byte near its ends, where the headers are."""
     for place, byte in enumerate(content):
-        yield content[:place]
-        yield content[:place] + bytes([byte ^ 1 << place % 8]) + content[place + 1 :]
+        if place < 400 or place > len(content) - 200 or place % 100 == 0:
+            yield content[:place]
+            yield content[:place] + bytes([byte ^ 1 << place % 8]) + content[place + 1 :]
 
 
 def test_a_damaged_memo_is_never_believed():

@@ -8,7 +8,7 @@ import pytest
 
 from geophys.cli import main
 from tests.workflow.conftest import VIDEOS
-from tests.workflow.folder import SCORE, Folder
+from tests.workflow.folder import SCORE, Folder, wait_for
 from tests.workflow.slurm import one_node_cluster
 
 QUICK_POLLS = ("--slurm-init-seconds-before-status-checks=1", "--seconds-between-status-checks=1")
@@ -56,6 +56,8 @@ def interrupt_both_batches(cluster, folder, process):
         return len(stopped) == 2
 
     folder.watch(process, stop_those_at_work)
+    wait_for(lambda: all(job["JobState"] == "STOPPED" for job in cluster.jobs(folder)))
+    assert folder.decoded().total() >= 4
     cancelled, timed_out = stopped.values()
     cluster.call("scancel", cancelled["JobId"])
     cluster.call("scontrol", "update", f"JobId={timed_out['JobId']}", "EndTime=now+2")
@@ -143,7 +145,8 @@ def test_cancelled_and_timed_out_jobs_resume_with_twice_the_memory_and_time(clus
             assert job["TresPerNode"] == "gres:gpu:fake:1" and "TresPerJob" not in job
             assert (job["CPUs/Task"], job["Features"]) == ("3", "fast")
     assert folder.tables() == local["interrupted"].tables()
-    assert folder.decoded().total() <= local["interrupted"].decoded().total() + 2
+    decodes = folder.decoded()
+    assert len(decodes) == 2 * len(VIDEOS) and decodes.total() <= len(decodes) + 2
 
 
 def test_a_gated_model_fails_before_anything_is_queued(cluster, encoded, monkeypatch):
