@@ -8,9 +8,11 @@ dependencies:
   - pip:
       - av>=18.1
       - filelock>=3.13
+      - gdown>=7
       - h5py>=3.11
       - huggingface_hub>=1.3
       - joblib>=1.4
+      - matplotlib>=3.9
       - numpy>=2
       - opencv-python-headless>=4.13
       - pandas>=2.2

@@ -18,8 +18,13 @@ COMMANDS = {
     "pairs": ("tasks.commands:Pairs", "Say which video of each pair is the less plausible one."),
     "select": ("tasks.commands:Select", "Pick the most plausible candidate of each scenario."),
     "extract": ("tasks.extract:Extract", "Encode videos ahead of time, or show what is stored."),
+    "detect": ("tasks.commands:Detect", "The paper's pair accuracies on LikePhys and IntPhys 2."),
+    "verify": ("tasks.commands:Verify", "The paper's best-of-16 scores on Physics-IQ."),
+    "benchmark": ("tasks.benchmark:Benchmark", "Score any verifier's picks on Physics-IQ."),
+    "export-features": ("tasks.features:ExportFeatures", "Write stores in the released layout."),
+    "check-features": ("tasks.features:CheckFeatures", "Compare our features with released ones."),
     "prune": ("tasks.prune:Prune", "Remove stores from the cache."),
-    "fetch": ("tasks.fetch:Fetch", "Download ahead of time."),
+    "fetch": ("tasks.fetch:Fetch", "Download weights, the release or a benchmark."),
     "init": ("workflow.folder:Init", "Set up a working folder for the Snakemake workflow."),
 }
 

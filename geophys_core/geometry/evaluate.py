@@ -12,7 +12,7 @@ from geophys_core.geometry.gram import GRAM_SIGNALS, distance_from_start, to_cos
 from geophys_core.geometry.members import CHANGE, PER_TOKEN, WINDOWS, Member
 from geophys_core.geometry.reductions import REDUCTIONS, TokenValues
 from geophys_core.geometry.statistics import EPS, mean
-from geophys_core.geometry.steps import STEP_SIGNALS, TOKEN_SIGNALS, Steps
+from geophys_core.geometry.steps import STEP_SIGNALS, TOKEN_SIGNALS, Steps, per_unit_speed
 from geophys_core.geometry.trajectories import POOLINGS, STORED_VARIANTS, Trajectories
 
 Arguments = ParamSpec("Arguments")
@@ -84,8 +84,7 @@ class Geometry:
         """Float32 arrays [P, steps], padded to the slots. A step of length zero is missing."""
         squares, products = self._token_products("raw" if tvar == "spd" else tvar)
         if tvar == "spd":
-            scale = np.square(np.sqrt(squares).sum(-1, keepdims=True) / squares.shape[-1] + 1e-8)
-            squares, products = squares / scale, products / scale
+            squares, products = per_unit_speed(squares, products)
         if empty_slots := self.slots - self.trajectories.frames:
             padding = np.zeros((len(squares), empty_slots), squares.dtype, order="F")
             squares, products = np.hstack([squares, padding]), np.hstack([products, padding])

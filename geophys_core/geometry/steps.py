@@ -6,8 +6,10 @@ Every function works along the last axis, so one pooled trajectory [steps] and a
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geophys_core.arrays import Floats
 from geophys_core.geometry.statistics import EPS, deviation, mean
@@ -77,6 +79,15 @@ class _Window(Steps):
     @cached_property
     def accelerations(self) -> Floats:
         return self._whole.accelerations[..., self._turns]
+
+
+def per_unit_speed(
+    squares: NDArray[Any], products: NDArray[Any]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The `spd` variant of raw squares [P, T - 1] and products [P, T - 2]: each token's steps in
+    units of its mean step length."""
+    scale = np.square(np.sqrt(squares).sum(-1, keepdims=True) / squares.shape[-1] + 1e-8)
+    return squares / scale, products / scale
 
 
 def curvature(steps: Steps) -> Floats:

@@ -31,6 +31,10 @@ class Task(MeasuringOptions):
     @abstractmethod
     def conclude(self, entries: Sequence[Entry], measured: Measurements) -> Outcome: ...
 
+    def describe_inputs(self) -> Summary:
+        """What a plan should say beside the stores that its videos need."""
+        return []
+
     def other_inputs(self) -> object:
         """What else decides the table, beside options, members and videos, as JSON can hold it."""
         return None

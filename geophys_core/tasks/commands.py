@@ -7,11 +7,13 @@ from pydantic import Field
 
 from geophys_core.reports.terminal import Summary, render
 from geophys_core.tasks.base import Task
+from geophys_core.tasks.detect import DetectTask
 from geophys_core.tasks.options import Options, UserPath
 from geophys_core.tasks.pairs import PairsTask
 from geophys_core.tasks.running import plan_task, run_task
 from geophys_core.tasks.score import ScoreTask
 from geophys_core.tasks.select import SelectTask
+from geophys_core.tasks.verify import VerifyTask
 
 PLAN_HELP = "Print what is stored and what would be computed, and stop."
 
@@ -32,7 +34,7 @@ def show(summary: Summary) -> None:
 
 class TableCommand(Command, Task):
     out: UserPath | None = Field(
-        None, description="The CSV to write (default: scores.csv, verdicts.csv or picks.csv)."
+        None, description="The CSV to write (default: one in this folder, such as scores.csv)."
     )
     plan: bool = Field(False, description=PLAN_HELP)
 
@@ -51,4 +53,12 @@ class Pairs(PairsTask, TableCommand):
 
 
 class Select(SelectTask, TableCommand):
+    pass
+
+
+class Detect(DetectTask, TableCommand):
+    pass
+
+
+class Verify(VerifyTask, TableCommand):
     pass

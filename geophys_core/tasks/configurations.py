@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from geophys_core.datasets.benchmarks import CANDIDATE_SET, PAIR_SETS
 from geophys_core.decisions.fusion import FUSIONS
 from geophys_core.encoders.registry import ENCODERS, encoder_record
 from geophys_core.errors import GeoPhysError, require_known
@@ -143,7 +144,7 @@ def load_configuration(options: ConfiguredOptions, default: str) -> Configuratio
     scaled = [
         (kept, each.scale)
         for each in members
-        for kept in _on_encoders(each.member, options.encoders)
+        for kept in on_encoders(each.member, options.encoders)
     ]
     if not scaled:
         raise GeoPhysError(f"{config} has no member of {', '.join(options.encoders or ())}")
@@ -151,7 +152,46 @@ def load_configuration(options: ConfiguredOptions, default: str) -> Configuratio
     return Configuration(form.method, kept_members, scales, form.fusion)
 
 
-def _on_encoders(member: Member, encoders: Sequence[str] | None) -> list[Member]:
+def require_scales(configuration: Configuration, config: str | None) -> Configuration:
+    if None in configuration.scales:
+        raise GeoPhysError(
+            f"{config} has members with no scale, which a verdict needs; use a configuration for"
+            f" pairs, such as {DEFAULT_FOR_PAIRS}"
+        )
+    return configuration
+
+
+def shipped_for_set(name: str) -> dict[str, str]:
+    """By method, the paper's configurations for one of its video sets."""
+    suffix = "_physicsiq" if name == CANDIDATE_SET else "_detection"
+    return {each.removesuffix(suffix): each for each in SHIPPED if each.endswith(suffix)}
+
+
+def configured_sets(config: str | None) -> list[str]:
+    """The paper's video sets that a configuration is for. All of them, for None."""
+    if config is None:
+        return [*PAIR_SETS, CANDIDATE_SET]
+    form = _read(config)
+    if not form.datasets and any(member.scale is None for member in form.members):
+        return [CANDIDATE_SET]
+    return [name for name in PAIR_SETS if name in form.datasets] or list(PAIR_SETS)
+
+
+def load_for_set(name: str, config: str, encoders: list[str] | None) -> Configuration:
+    """With the member list for this video set, if there are several."""
+    dataset = name if name in PAIR_SETS and len(_read(config).datasets) > 1 else None
+    options = ConfiguredOptions(config=config, dataset=dataset, encoders=encoders)
+    return load_configuration(options, config)
+
+
+def members_for_set(name: str, config: str | None, encoders: list[str] | None) -> list[Member]:
+    """Those of a configuration or, for None, of all the paper's methods."""
+    configs = [config] if config else shipped_for_set(name).values()
+    loaded = (load_for_set(name, each, encoders) for each in configs)
+    return list(dict.fromkeys(member for each in loaded for member in each.members))
+
+
+def on_encoders(member: Member, encoders: Sequence[str] | None) -> list[Member]:
     """The member if its encoder is named, and its twin on each stand-in that is."""
     kept = [member] if encoders is None or member.backbone in encoders else []
     return kept + [

@@ -3,7 +3,7 @@
 import difflib
 import os
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +14,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from geophys_core.encoders.registry import ENCODERS, encoder_record
 from geophys_core.encoders.weights import check_weights_folder
@@ -31,7 +32,7 @@ def _as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _split_commas(value: object) -> object:
+def split_commas(value: object) -> object:
     words = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
     return [word.strip() for word in words.split(",") if word.strip()]
 
@@ -57,8 +58,8 @@ def _known_device(name: str) -> str:
 UserPath = Annotated[str, BeforeValidator(_as_text), AfterValidator(_not_empty)]
 UserPaths = Annotated[list[UserPath], Field(min_length=1), BeforeValidator(_as_list)]
 EncoderName = Annotated[str, AfterValidator(_known_encoder)]
-EncoderNames = Annotated[list[EncoderName], Field(min_length=1), BeforeValidator(_split_commas)]
-Words = Annotated[list[str], Field(min_length=1), BeforeValidator(_split_commas)]
+EncoderNames = Annotated[list[EncoderName], Field(min_length=1), BeforeValidator(split_commas)]
+Words = Annotated[list[str], Field(min_length=1), BeforeValidator(split_commas)]
 Device = Annotated[str, BeforeValidator(str), AfterValidator(_known_device)]
 Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -67,7 +68,11 @@ ENCODER_CHOICES = ", ".join(ENCODERS)
 
 class Options(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+        populate_by_name=True,
     )
 
     @model_validator(mode="before")
@@ -77,14 +82,11 @@ class Options(BaseModel):
         if not isinstance(given, Mapping):
             return given
         spelled = {str(key).replace("-", "_"): value for key, value in given.items()}
-        for name in spelled.keys() - cls.model_fields.keys():
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for name in spelled.keys() - {*known, *cls.model_fields}:
             if cls.model_config["extra"] == "forbid":
-                close = difflib.get_close_matches(name, cls.model_fields, n=1)
-                hint = (
-                    f"did you mean {close[0]}?"
-                    if close
-                    else f"known: {', '.join(cls.model_fields)}"
-                )
+                close = difflib.get_close_matches(name, known, n=1)
+                hint = f"did you mean {close[0]}?" if close else f"known: {', '.join(known)}"
                 raise ValueError(f"unknown option {name!r}; {hint}")
         return {name: value for name, value in spelled.items() if value is not None}
 
@@ -163,3 +165,11 @@ class ConfiguredOptions(MeasuringOptions):
         None,
         description=f"Keep only these encoders' members, as in a,b. Of: {ENCODER_CHOICES}.",
     )
+
+
+class PublishedProtocol(ConfiguredOptions):
+    """For work on the paper's features, where the frames are not a choice and have no flags."""
+
+    protocol: SkipJsonSchema[Literal["published"]] = "published"
+    fps: SkipJsonSchema[None] = None
+    allow_still: SkipJsonSchema[Literal[False]] = False

@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from geophys_core.datasets.benchmarks import VideoSet, pair_set
 from geophys_core.datasets.folders import Entry, grouped_videos
-from geophys_core.decisions.vote import cell_numbers, vote
+from geophys_core.decisions.vote import accuracy, cell_numbers, vote
 from geophys_core.errors import GeoPhysError
 from geophys_core.geometry.members import Member
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary
 from geophys_core.tasks.base import Outcome, Task
-from geophys_core.tasks.configurations import DEFAULT_FOR_PAIRS, Configuration, load_configuration
+from geophys_core.tasks.configurations import (
+    DEFAULT_FOR_PAIRS,
+    Configuration,
+    load_configuration,
+    require_scales,
+)
 from geophys_core.tasks.measuring import Measurements
 from geophys_core.tasks.options import ConfiguredOptions, UserPath
 
@@ -38,13 +44,7 @@ class Verdict(NamedTuple):
 class PairOptions(ConfiguredOptions):
     @cached_property
     def configuration(self) -> Configuration:
-        configuration = load_configuration(self, DEFAULT_FOR_PAIRS)
-        if None in configuration.scales:
-            raise GeoPhysError(
-                f"{self.config} has members with no scale, which a verdict needs; use a"
-                f" configuration for pairs, such as {DEFAULT_FOR_PAIRS}"
-            )
-        return configuration
+        return require_scales(load_configuration(self, DEFAULT_FOR_PAIRS), self.config)
 
     def members(self) -> Sequence[Member]:
         return self.configuration.members
@@ -68,12 +68,35 @@ class PairsTask(PairOptions, Task):
     table_name = "verdicts.csv"
     columns = ("case", "judged_implausible", "judged_plausible", "confidence", "status")
 
-    videos: UserPath = Field(description="A folder of <case>/ folders with two videos each.")
+    videos: UserPath | None = Field(
+        None, description="A folder of <case>/ folders with two videos each."
+    )
+    pairs: UserPath | None = Field(
+        None, description="In place of --videos: a JSON list of labelled pairs, as the authors'."
+    )
+    data_root: UserPath | None = Field(None, description="The folder that its paths start from.")
     labelled: bool = Field(
         False, description="The first video in sorted order is the plausible one: print accuracy."
     )
 
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.videos) == bool(self.pairs) or bool(self.pairs) != bool(self.data_root):
+            raise ValueError("give --videos, or else --pairs with --data-root")
+        return self
+
+    @cached_property
+    def listed(self) -> VideoSet:
+        return pair_set("", self.data_root or "", self.pairs)
+
     def entries(self) -> list[Entry]:
+        if not self.videos:
+            _, index, paths = self.listed
+            return [
+                Entry("/".join(pair[:4]), index.videos[row], paths[row])
+                for pair in index.pairs
+                for row in (pair.vi, pair.ii)
+            ]
         cases = grouped_videos(self.videos, "case")
         for case, videos in cases.items():
             if len(videos) != 2:
@@ -96,10 +119,14 @@ class PairsTask(PairOptions, Task):
         table = Table(self.columns, rows)
         undecided = sum(verdict.implausible is None for verdict in verdicts)
         summary: Summary = [table.head(), f"{len(rows)} pairs, {undecided} undecided."]
-        if self.labelled:
+        if self.labelled or self.pairs:
             right = sum(verdict.implausible == 1 for verdict in verdicts)
             summary.append(
                 f"Accuracy: {(right + undecided / 2) / len(rows):.1%} ({right} of {len(rows)}"
                 f" right, {undecided} undecided counted as half)."
             )
+        if self.pairs:
+            credit = np.array([0.5 if each is None else each for each, _ in verdicts], np.float64)
+            macro, micro = accuracy(credit, [pair.group for pair in self.listed.roles.pairs])
+            summary.append(f"Macro / micro: {macro:.2f} / {micro:.2f}.")
         return Outcome(table, summary)

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 
 from geophys_core.errors import GeoPhysError
 from geophys_core.files import write_json
@@ -19,7 +20,8 @@ def plan_task(task: Task) -> Summary:
     runtime = task.runtime()
     recipe = Recipe.of(task.members(), task.sampling, runtime)
     videos = describe([entry.path for entry in task.entries()], runtime)
-    return describe_plan(plan_for(videos, recipe, runtime), runtime.cache)
+    plan = describe_plan(plan_for(videos, recipe, runtime), runtime.cache) if videos else []
+    return [*task.describe_inputs(), *plan]
 
 
 def run_task(task: Task, out: str | None) -> tuple[Summary, bool]:
@@ -28,7 +30,7 @@ def run_task(task: Task, out: str | None) -> tuple[Summary, bool]:
     runtime = task.runtime()
     recipe = Recipe.of(task.members(), task.sampling, runtime)
     entries = task.entries()
-    table_path = _table_path(task, out)
+    table_path = checked_table_path(out, task.table_name, task.columns)
     paths = [entry.path for entry in entries]
     videos = describe(paths, runtime)
     planned = time.perf_counter()
@@ -43,14 +45,14 @@ def run_task(task: Task, out: str | None) -> tuple[Summary, bool]:
     return [*outcome.summary, f"Wrote {table_path}"], failed
 
 
-def _table_path(task: Task, out: str | None) -> str:
+def checked_table_path(out: str | None, default: str, columns: Sequence[str]) -> str:
     """Checked before the work, so that hours of encoding do not end on a bad path."""
-    path = os.path.expanduser(out or task.table_name)
+    path = os.path.expanduser(out or default)
     if not os.path.basename(path) or (os.path.exists(path) and not os.path.isfile(path)):
         raise GeoPhysError(f"--out names the table's file, and {path} cannot be one")
     if out is None and os.path.exists(path):
         with open(path, "rb") as file:
-            if file.readline().strip() != ",".join(task.columns).encode():
+            if file.readline().strip() != ",".join(columns).encode():
                 raise GeoPhysError(f"{path} is here already and is not ours; choose with --out")
     folder = os.path.dirname(path) or "."
     os.makedirs(folder, exist_ok=True)
