@@ -1,6 +1,7 @@
 """What the rules do. Each stage works from its order or plan alone."""
 
 import csv
+import io
 import logging
 import os
 import sys
@@ -42,8 +43,10 @@ VIDEO_COLUMNS = ("video", "status", "detail", "frames", "frames_used", "fps", "s
 @contextmanager
 def logged(path: str) -> Iterator[None]:
     """Log to the rule's file and to the console. A mistake ends the job with one message."""
+    # A log that a full disk cuts short is no error of its own: the console still has it all.
+    logging.raiseExceptions = False
     with (
-        open(path, "a", encoding="utf-8") as file,
+        io.TextIOWrapper(io.FileIO(path, "a"), "utf-8", write_through=True) as file,
         log_to(file, "%(asctime)s %(message)s", logging.DEBUG),
         log_to(sys.stderr),
     ):
