@@ -9,7 +9,7 @@ import torch
 import transformers
 from safetensors.torch import load_file
 
-from geophys_core.encoders import cornet, resnet, vonenet
+from geophys_core.encoders import cornet, linear, resnet, vonenet
 from geophys_core.encoders.engine import Model, loaded_model
 from geophys_core.encoders.registry import ENCODERS
 from geophys_core.encoders.weights import fetch_weights, find_weights
@@ -45,6 +45,20 @@ def test_vits_match_the_forward_pass_of_transformers(seeded_weights, backbone, l
     for layer in record.layers:
         assert found[layer].shape[1] == leading + record.tokens
         assert_near(found[layer], expected[int(layer)])
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
+def test_both_matrix_multiplies_give_the_same_layer(monkeypatch):
+    parts = [
+        torch.nn.Linear(48, 20).requires_grad_(False),
+        torch.nn.Linear(48, 12, bias=False).requires_grad_(False),
+    ]
+    inputs = torch.randn(3, 7, 48)
+    for onednn in (False, True):
+        monkeypatch.setattr(linear, "prefers_onednn", lambda _, choice=onednn: choice)
+        layer = linear.Linear(parts, CPU)
+        assert layer.weight.is_mkldnn == onednn
+        assert_near(layer(inputs), torch.cat([part(inputs) for part in parts], -1), within=1e-6)
 
 
 def test_cornet_has_the_official_keys_and_the_published_output(shared, seeded_weights):

@@ -85,7 +85,7 @@ ENCODERS = {
         ),
         layers=("vone_block", "layer1", "layer2", "layer3", "layer4"),
         readout="vone_block",
-        gflop_per_frame=6,
+        gflop_per_frame=3,
         weightless_layers=("vone_block",),
     ),
     "dinov2-small": EncoderRecord(

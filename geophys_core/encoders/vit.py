@@ -4,6 +4,7 @@ transformers loads the model. Its weights then run through a leaner block of our
 product for queries, keys and values, and with the position terms computed once.
 """
 
+import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from geophys_core.encoders.base import Activations, Encoder
+from geophys_core.encoders.linear import Linear
 from geophys_core.errors import GeoPhysError
 from geophys_core.video.preprocess import SIDE
 
@@ -25,7 +27,7 @@ class VisionTransformer(Encoder):
         blank = torch.zeros(1, 3, SIDE, SIDE)
         patchify = next(part for part in model.embeddings.modules() if isinstance(part, nn.Conv2d))
         self.patch_side = patchify.kernel_size[0]
-        self.patch_weight = patchify.weight.flatten(1).to(device, self.operand_type)
+        self.patch_weight = patchify.weight.flatten(1).to(device, self.operand_type, copy=True)
         # A blank image's embedding is all that does not depend on the image: [1, tokens, width].
         self.constant_tokens = model.embeddings(blank).to(device)
         self.leading_tokens = self.constant_tokens.shape[1] - (SIDE // self.patch_side) ** 2
@@ -41,7 +43,7 @@ class VisionTransformer(Encoder):
         if depth > len(blocks):
             raise GeoPhysError(f"the model in {weights} has no layer {depth}")
         heads = model.config.num_attention_heads
-        self.blocks = [_Block(block, heads, device, self.operand_type) for block in blocks[:depth]]
+        self.blocks = [_Block(block, heads, device) for block in blocks[:depth]]
 
     def forward(self, images: Tensor, layers: Sequence[str]) -> Activations:
         side = self.patch_side
@@ -77,44 +79,33 @@ class _Rotation:
 
 
 class _Block:
-    def __init__(self, block: Any, heads: int, device: torch.device, dtype: torch.dtype) -> None:
-        def linear(*parts: nn.Linear) -> tuple[Tensor, Tensor]:
-            weights = [part.weight.to(device, dtype) for part in parts]
-            biases: list[Tensor] = [
-                torch.zeros(part.out_features) if part.bias is None else part.bias for part in parts
-            ]
-            weight = weights[0] if len(parts) == 1 else torch.cat(weights)
-            return weight, torch.cat(biases).to(device, dtype)
+    def __init__(self, block: Any, heads: int, device: torch.device) -> None:
+        def linear(*names: tuple[str, str]) -> Linear:
+            return Linear([_part(block, *each) for each in names], device)
 
-        self.heads, self.dtype = heads, dtype
-        self.norms = block.norm1.to(device), block.norm2.to(device)
-        self.queries_keys_values = linear(
-            _part(block, "q_proj", "query"),
-            _part(block, "k_proj", "key"),
-            _part(block, "v_proj", "value"),
-        )
-        self.mix = linear(_part(block, "o_proj", "dense"))
-        self.widen = linear(_part(block, "up_proj", "fc1"))
-        self.narrow = linear(_part(block, "down_proj", "fc2"))
+        self.heads = heads
+        self.norms = [copy.deepcopy(norm).to(device) for norm in (block.norm1, block.norm2)]
+        self.project = linear(("q_proj", "query"), ("k_proj", "key"), ("v_proj", "value"))
+        self.mix = linear(("o_proj", "dense"))
+        self.widen = linear(("up_proj", "fc1"))
+        self.narrow = linear(("down_proj", "fc2"))
         # Not folded into the weights: scaled, DINOv3's updates overflow float16.
-        self.scales = block.layer_scale1.lambda1.to(device), block.layer_scale2.lambda1.to(device)
+        self.scales = torch.stack([block.layer_scale1.lambda1, block.layer_scale2.lambda1]).to(
+            device
+        )
 
     def __call__(self, tokens: Tensor, rotation: _Rotation | None) -> Tensor:
         """float32 [n, tokens, width] -> the same"""
-        normed = self.norms[0](tokens).to(self.dtype)
-        heads = functional.linear(normed, *self.queries_keys_values).unflatten(
-            2, (3, self.heads, -1)
-        )
+        heads = self.project(self.norms[0](tokens)).unflatten(2, (3, self.heads, -1))
         queries, keys = (rotation(heads[:, :, :2]) if rotation else heads[:, :, :2]).unbind(2)
         attended = functional.scaled_dot_product_attention(
             queries.transpose(1, 2), keys.transpose(1, 2), heads[:, :, 2].transpose(1, 2)
         )
-        update = functional.linear(attended.transpose(1, 2).flatten(2), *self.mix)
-        tokens = torch.addcmul(tokens, update, self.scales[0])
-
-        hidden = functional.linear(self.norms[1](tokens).to(self.dtype), *self.widen)
-        update = functional.linear(torch.ops.aten.gelu_(hidden), *self.narrow)
-        return tokens.addcmul_(update, self.scales[1])
+        tokens = torch.addcmul(
+            tokens, self.mix(attended.transpose(1, 2).flatten(2)), self.scales[0]
+        )
+        hidden = torch.ops.aten.gelu_(self.widen(self.norms[1](tokens)))
+        return tokens.addcmul_(self.narrow(hidden), self.scales[1])
 
 
 def _part(module: nn.Module, *names: str) -> Any:

@@ -1,0 +1,30 @@
+"""Runs the benchmarks and prints their tables. Run it from the checkout, on an idle machine."""
+
+import argparse
+import sys
+from subprocess import run
+
+from benchmarks.timing import hardware
+
+PARTS = {
+    "dinov2": "encoding:dinov2",
+    "vone": "encoding:vone_block",
+    "four-encoders": "encoding:four_encoders",
+    "values": "overheads:values_and_startup",
+    "memory": "overheads:memory",
+    "interfaces": "overheads:interfaces",
+    "scale": "scale:main",
+    "release": "release:main",
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"Of {', '.join(PARTS)}. Default: all.")
+parts = parser.parse_args().parts or PARTS
+if unknown := set(parts) - PARTS.keys():
+    parser.error(f"unknown part {min(unknown)}")
+print(hardware())
+for part in parts:
+    print(f"\n## {part}\n", flush=True)
+    # Each in its own process, so that none inherits another's models or threads.
+    script = f"import pkgutil; pkgutil.resolve_name('benchmarks.{PARTS[part]}')()"
+    run([sys.executable, "-c", script], check=True)

@@ -1,0 +1,123 @@
+"""Encoding on a CPU, beside the baseline and the machine's best matrix multiply."""
+
+import json
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import geophys
+from benchmarks import baseline
+from benchmarks.inputs import Scene, write_pairs, write_weights
+from benchmarks.timing import print_table, scratch_folder, seconds_of, time_process
+from geophys_core.encoders.registry import ENCODERS
+from geophys_core.encoders.weights import fetch_weights
+from geophys_core.geometry.members import Member
+from geophys_core.tasks.pairs import PairOptions
+
+FRAMES = 60
+COLUMNS = ("Case", "Baseline", "GeoPhys", "Ratio", "Share of the matrix-multiply rate")
+
+
+def matrix_multiply_rate() -> float:
+    """The best float32 GFLOP/s of MKL, oneDNN and NumPy's BLAS, on a ViT's widest product."""
+    inputs, weight = torch.randn(2048, 1024), torch.randn(4096, 1024)
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, len(inputs))
+    products = (
+        lambda: torch.nn.functional.linear(inputs, weight),
+        lambda: torch.ops.mkldnn._linear_pointwise(inputs, packed, None, "none", [], ""),
+        lambda: inputs.numpy() @ weight.numpy().T,
+    )
+    best = min(seconds_of(product) for product in products for _ in range(8))
+    return 2 * len(inputs) * weight.numel() / best / 1e9
+
+
+def _one_store(folder: Path, backbone: str) -> tuple[Path, list[Member]]:
+    """A configuration of the default members that read one encoder's `direct` store."""
+    members = [each for each in PairOptions(encoders=[backbone]).members() if each.prep == "direct"]
+    path = folder / f"{backbone}.json"
+    path.write_text(json.dumps({"members": [each._asdict() | {"scale": 1} for each in members]}))
+    return path, members
+
+
+def _row(case: str, theirs: Sequence[float], ours: Sequence[float], share: float) -> list[str]:
+    """From seconds, each followed by megabytes where a whole process was timed."""
+    cells = [
+        f"{seconds:.1f} s" + "".join(f", {each / 1000:.2f} GB" for each in memory)
+        for seconds, *memory in (theirs, ours)
+    ]
+    return [case, *cells, f"{theirs[0] / ours[0]:.2f}x", f"{share:.0%}"]
+
+
+def _loaded_seconds(folder: Path, backbone: str, clips: Sequence[Path]) -> tuple[float, float]:
+    """Seconds a clip for the baseline and for us, from file to store, with the models loaded."""
+    config, members = _one_store(folder, backbone)
+    network = baseline.load_network(backbone, members[0].layer, None, "cpu")
+    with torch.no_grad():
+        frames = (baseline.read_frames(str(clip), "direct") for clip in clips)
+        theirs = seconds_of(lambda: [baseline.reduce(network(each * 2 - 1)) for each in frames])
+    options = {"config": config, "device": "cpu", "stores": folder / "loaded"}
+    geophys.measure(Scene(0, 64, 64).array(FRAMES), **options)
+    return theirs / len(clips), seconds_of(lambda: geophys.measure(clips, **options)) / len(clips)
+
+
+def dinov2() -> None:
+    fetch_weights(["dinov2"])
+    with scratch_folder() as folder:
+        clip = Scene(100).write(folder / "clip.mp4", FRAMES)
+        config, _ = _one_store(folder, "dinov2")
+        rate = matrix_multiply_rate()
+        theirs = time_process(
+            [sys.executable, "-m", "benchmarks.baseline", clip, "--config", config]
+        )
+        script = (
+            "import geophys, sys;"
+            "table = geophys.measure(*sys.argv[1:3], stores=sys.argv[3], device='cpu');"
+            "print(table['value'].tolist())"
+        )
+        ours = time_process([sys.executable, "-c", script, clip, config, folder / "stores"])
+        options = {"config": config, "device": "cpu", "stores": folder / "loaded"}
+        geophys.measure(Scene(0, 64, 64).array(6), **options)
+        loaded = seconds_of(lambda: geophys.measure(clip, **options))
+    gflop = FRAMES * ENCODERS["dinov2"].gflop_per_frame
+    case = "`dinov2`, one prep of a 60-frame clip"
+    rows = [
+        _row(f"{case}, as a process", theirs[:2], ours[:2], gflop / ours.seconds / rate),
+        [f"{case}, model loaded", "", f"{loaded:.1f} s", "", f"{gflop / loaded / rate:.0%}"],
+    ]
+    print_table(COLUMNS, rows)
+    (expected,) = json.loads(theirs.output).values()
+    difference = np.median(np.abs(np.array(json.loads(ours.output)) / expected - 1))
+    print(f"Best rate: {rate:.0f} GFLOP/s. Median difference from the baseline: {difference:.3%}.")
+
+
+def vone_block() -> None:
+    with scratch_folder() as folder:
+        clips = [Scene(200 + n).write(folder / f"{n}.mp4", FRAMES) for n in range(3)]
+        rate = matrix_multiply_rate()
+        theirs, ours = _loaded_seconds(folder, "vonenet", clips)
+    share = FRAMES * ENCODERS["vonenet"].gflop_per_frame / ours / rate
+    print_table(COLUMNS, [_row("The VOne block, file to store, loaded", [theirs], [ours], share)])
+
+
+def four_encoders() -> None:
+    fetch_weights(["dinov2", "vonenet"])
+    with scratch_folder() as folder:
+        clips = write_pairs(folder / "pairs", 2, seed=300)
+        flags = [
+            "--weights",
+            write_weights(folder / "weights", ["dinov3", "cornet"]),
+            "--device",
+            "cpu",
+        ]
+        rate = matrix_multiply_rate()
+        theirs = time_process([sys.executable, "-m", "benchmarks.baseline", *clips, *flags])
+        command = ["pairs", "--videos", "pairs", "--stores", "stores", *flags]
+        ours = time_process([sys.executable, "-m", "geophys", *command], cwd=folder)
+    stores = {member[:3] for member in PairOptions().members()}
+    gflop = len(clips) * FRAMES * sum(ENCODERS[store[0]].gflop_per_frame for store in stores)
+    case = "`geophys pairs`, four encoders, one pair, as a process"
+    print_table(COLUMNS, [_row(case, theirs[:2], ours[:2], gflop / ours.seconds / rate)])
+    print(f"Best rate: {rate:.0f} GFLOP/s.")

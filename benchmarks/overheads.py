@@ -1,0 +1,163 @@
+"""What is left when encoding is done or cheap: values, start-up, memory, and each interface."""
+
+import json
+import os
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import av
+import numpy as np
+import yaml
+
+import geophys
+from benchmarks.baseline_geometry import member_value
+from benchmarks.inputs import Scene
+from benchmarks.timing import print_table, scratch_folder, seconds_of, time_process
+from geophys_core.stores.plan import clips_of
+from geophys_core.stores.recipe import Recipe
+from geophys_core.stores.store import Store, write_store
+from geophys_core.tasks.measuring import describe
+from geophys_core.tasks.pairs import PairOptions
+
+GEOPHYS = (sys.executable, "-m", "geophys")
+SETTLING_SECONDS = 2
+"""A file's hash is remembered only once the file is this old."""
+
+
+def values_and_startup() -> None:
+    """On stores of the true shapes, filled with random walks."""
+    import torch
+
+    from geophys_core.encoders.reduce import inner_products
+    from geophys_core.encoders.registry import ENCODERS
+    from geophys_core.geometry.trajectories import Trajectories
+
+    with scratch_folder() as folder:
+        paths = [Scene(400 + n, 64, 64).write(folder / f"{n}.mp4", 60) for n in range(20)]
+        options = PairOptions(stores=str(folder / "stores"))
+        runtime = options.runtime()
+        recipe, cache = Recipe.of(options.members(), options.sampling, runtime), runtime.cache
+        clips = clips_of(describe(paths, runtime), recipe.sampling)
+        torch.manual_seed(0)
+        for clip in clips:
+            for kind in recipe.kinds:
+                walk = torch.randn(60, 1 + ENCODERS[kind.backbone].tokens, 16).cumsum(0)
+                held = Trajectories(
+                    *(each.numpy() for each in inner_products(walk, [*range(60)], 1))
+                )
+                write_store(cache.store_path(kind, clip), Store({kind.layer: held}, 10.0), {})
+
+        def one_by_one(clip: str) -> list[float]:
+            return [
+                member_value(cache.read(kind, clip).layers[kind.layer], recipe.members[column])
+                for kind, columns in recipe.columns.items()
+                for column in columns
+            ]
+
+        def together(clip: str) -> None:
+            recipe.row(partial(cache.read, clip=clip))
+
+        theirs, ours = (
+            1000 * float(np.median([seconds_of(partial(way, clip)) for clip in clips]))
+            for way in (one_by_one, together)
+        )
+        row = [f"{len(recipe.members)} members from stores, one core, a video"]
+        row += [f"{theirs:.0f} ms", f"{ours:.1f} ms", f"{theirs / ours:.1f}x"]
+        print_table(("Case", "Baseline", "GeoPhys", "Ratio"), [row])
+
+        compare = "import geophys; geophys.compare('0.mp4', '1.mp4', stores='stores')"
+        commands = {
+            "`python -c pass`": [sys.executable, "-c", "pass"],
+            "`geophys --help`": [*GEOPHYS, "--help"],
+            "`geophys pairs --help`": [*GEOPHYS, "pairs", "--help"],
+            "`import geophys`": [sys.executable, "-c", "import geophys"],
+            "A cached `compare`, four encoders": [sys.executable, "-c", compare],
+        }
+        rows = [
+            (name, f"{np.median([time_process(each, folder).seconds for _ in range(5)]):.2f} s")
+            for name, each in commands.items()
+        ]
+        print_table(("Process", "Median of five"), rows)
+
+
+def _looped(source: Path, path: Path, times: int) -> Path:
+    with av.open(path, "w") as looped:
+        for turn in range(times):
+            with av.open(source) as clip:
+                video = clip.streams.video[0]
+                stream = looped.streams[0] if turn else looped.add_stream_from_template(video)
+                for packet in (each for each in clip.demux(video) if each.size):
+                    packet.pts += turn * video.duration
+                    packet.dts += turn * video.duration
+                    packet.stream = stream
+                    looped.mux(packet)
+    return path
+
+
+def memory() -> None:
+    with scratch_folder() as folder:
+        segment = Scene(501, 1080, 1920).write(folder / "segment.mp4", 125)
+        clips = {
+            "5 s at 720p": Scene(500).write(folder / "short.mp4", 120),
+            "10 minutes at 1080p": _looped(segment, folder / "long.mp4", 116),
+            "5 s at 4K": Scene(502, 2160, 3840).write(folder / "large.mp4", 120),
+        }
+        flags = ("--backbone", "dinov2-small", "--stores", "stores", "--device", "cpu")
+        runs = {
+            name: time_process([*GEOPHYS, "extract", "--videos", clip, *flags], folder)
+            for name, clip in clips.items()
+        }
+    short = runs["5 s at 720p"].megabytes
+    rows = [
+        (
+            name,
+            f"{run.seconds:.1f} s",
+            f"{run.megabytes:.0f} MB",
+            f"{run.megabytes - short:+.0f} MB",
+        )
+        for name, run in runs.items()
+    ]
+    print_table(
+        ("`geophys extract`, `dinov2-small`", "Time", "Peak memory", "Over the short clip"), rows
+    )
+
+
+def interfaces() -> None:
+    """Short clips through one block of `dinov2-small`, so that the interface is what is timed."""
+    member = {"backbone": "dinov2-small", "layer": 1, "prep": "direct", "agg": "mean", "scale": 1}
+    groups = "[sorted(map(str, case.iterdir())) for case in sorted(Path('clips').iterdir())]"
+    tasks = {
+        "score": ({"backbone": "dinov2-small", "layer": "1"}, "rate('clips'"),
+        "pairs": ({"config": "members.json"}, f"compare({groups}"),
+        "select": ({"config": "members.json"}, f"pick({groups}"),
+    }
+    snakemake = (Path(sys.executable).with_name("snakemake"), "-s", geophys.snakefile())
+    rows = []
+    for videos in (10, 200):
+        with scratch_folder() as folder:
+            members = [member | {"signal": signal} for signal in ("curv", "accel", "prederr")]
+            (folder / "members.json").write_text(json.dumps({"members": members}))
+            for n in range(videos):
+                Scene(600 + n, 144, 256).write(
+                    folder / "clips" / f"{n // 2:03}" / f"{n % 2}.mp4", 6
+                )
+            time.sleep(SETTLING_SECONDS)
+            for task, (options, call) in tasks.items():
+                job = {"task": task, "videos": "clips", **options}
+                (folder / "job.yaml").write_text(yaml.safe_dump({"jobs": {task: job}}))
+                script = f"import geophys; from pathlib import Path; geophys.{call}, **{options})"
+                flags = [word for key, value in options.items() for word in (f"--{key}", value)]
+                doors = (
+                    [sys.executable, "-c", script],
+                    [*GEOPHYS, task, "--videos", "clips", *flags],
+                    [*snakemake, "--configfile", "job.yaml"],
+                )
+                cells = []
+                for door, command in enumerate(doors):
+                    env = {"GEOPHYS_STORES": os.path.join("stores", f"{task}{door}")}
+                    first, again = (time_process(command, folder, env).seconds for _ in range(2))
+                    cells.append(f"{first:.1f} s, {again:.1f} s")
+                rows.append((f"`{task}`", videos, *cells))
+    print_table(("First run, rerun", "Videos", "Python", "Command", "Workflow"), rows)
