@@ -8,14 +8,13 @@ import argparse
 import json
 import os
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.baseline_geometry import member_value
-from benchmarks.timing import hardware, print_table, time_process
+from benchmarks.timing import hardware, print_table, scratch_folder, time_process
 from geophys_core.datasets.benchmarks import CANDIDATE_SET, PAIR_SETS, Candidate, Index, Pair
 from geophys_core.datasets.score_table import read_score_table
 from geophys_core.encoders.registry import ENCODERS
@@ -134,9 +133,9 @@ def measure(root: Path) -> None:
     forget_pages(root)
     figures = {}
     for command, sets in commands.items():
-        with tempfile.TemporaryDirectory() as folder:
+        with scratch_folder() as folder:
             call = [sys.executable, "-c", NO_TORCH, command, "--stores", root]
-            cold, warm = (time_process(call, cwd=Path(folder)) for _ in range(2))
+            cold, warm = (time_process(call, cwd=folder) for _ in range(2))
         if "missing store" in warm.output or "Missing" in warm.output:
             raise RuntimeError(warm.output)
         baseline = sum(baseline_seconds(root, name) for name in sets)
@@ -161,8 +160,8 @@ def measure(root: Path) -> None:
 
 
 def main(fraction: float = 1, folder: Path | None = None) -> None:
-    with tempfile.TemporaryDirectory() as temporary:
-        root = (folder or Path(temporary, "readout")).resolve()
+    with scratch_folder() as temporary:
+        root = (folder or temporary / "readout").resolve()
         if not root.exists():
             write_release(root, indices(fraction))
         measure(root)

@@ -107,10 +107,16 @@ $defs:
       videos:
         description: A folder of <case>/ folders with two videos each.
         type: [string, number]
+      pairs:
+        description: 'In place of --videos: a JSON list of labelled pairs, as the authors''.'
+        type: [string, number]
+      data_root:
+        description: The folder that its paths start from.
+        type: [string, number]
       labelled: {default: false, description: 'The first video in sorted order is the plausible one: print
           accuracy.', type: boolean}
-    required: [task, videos]
     type: object
+    required: [task]
   select:
     additionalProperties: false
     description: Pick the most plausible candidate of each scenario.
@@ -154,6 +160,104 @@ $defs:
         type: [string, number]
     required: [task, videos]
     type: object
+  detect:
+    additionalProperties: false
+    description: The paper's pair accuracies on LikePhys and IntPhys 2.
+    properties:
+      task: {const: detect}
+      stores: {$ref: '#/properties/stores'}
+      device: {$ref: '#/properties/device'}
+      weights: {$ref: '#/properties/weights'}
+      frames_per_batch: {$ref: '#/properties/frames_per_batch'}
+      config:
+        description: A configuration to run in place of the paper's methods.
+        type: [string, number]
+      dataset:
+        description: 'One data set (default: both).'
+        enum: [likephys, intphys2]
+        type: string
+      encoders:
+        description: 'Keep only these encoders'' members, as in a,b. Of: dinov2, dinov3, cornet, vonenet,
+          dinov2-small.'
+        items:
+          type: [string, number]
+        minItems: 1
+        type: [array, string]
+      members:
+        description: A folder of the released member arrays.
+        type: [string, number]
+      method:
+        description: 'The paper''s methods to run (default: all).'
+        items:
+          type: [string, number]
+        minItems: 1
+        type: [array, string]
+      export_features:
+        description: A folder in which to write our stores in the released layout.
+        type: [string, number]
+      layers:
+        description: Layers to store and export beside the readouts, such as 6,12, or `all`.
+        items:
+          type: [string, number]
+        minItems: 1
+        type: [array, string]
+      likephys:
+        description: 'LikePhys''s folder: measure its videos.'
+        type: [string, number]
+      intphys2:
+        description: 'IntPhys 2''s folder: measure its videos.'
+        type: [string, number]
+    type: object
+    required: [task]
+  verify:
+    additionalProperties: false
+    description: The paper's best-of-16 scores on Physics-IQ.
+    properties:
+      task: {const: verify}
+      stores: {$ref: '#/properties/stores'}
+      device: {$ref: '#/properties/device'}
+      weights: {$ref: '#/properties/weights'}
+      frames_per_batch: {$ref: '#/properties/frames_per_batch'}
+      config:
+        description: A configuration to run in place of the paper's methods.
+        type: [string, number]
+      encoders:
+        description: 'Keep only these encoders'' members, as in a,b. Of: dinov2, dinov3, cornet, vonenet,
+          dinov2-small.'
+        items:
+          type: [string, number]
+        minItems: 1
+        type: [array, string]
+      members:
+        description: A folder of the released member arrays.
+        type: [string, number]
+      method:
+        description: 'The paper''s methods to run (default: all).'
+        items:
+          type: [string, number]
+        minItems: 1
+        type: [array, string]
+      export_features:
+        description: A folder in which to write our stores in the released layout.
+        type: [string, number]
+      layers:
+        description: Layers to store and export beside the readouts, such as 6,12, or `all`.
+        items:
+          type: [string, number]
+        minItems: 1
+        type: [array, string]
+      candidates:
+        description: 'The folder of <scenario>/candidate_NNN.mp4: measure these or, beside released values,
+          link to them.'
+        type: [string, number]
+      export:
+        description: A folder in which to link the picks as <method>/<scenario>.mp4.
+        type: [string, number]
+      gt:
+        description: 'The candidates'' true scores (default: the paper''s table).'
+        type: [string, number]
+    type: object
+    required: [task]
 additionalProperties: false
 properties:
   stores:
@@ -181,6 +285,8 @@ properties:
       - {$ref: '#/$defs/score'}
       - {$ref: '#/$defs/pairs'}
       - {$ref: '#/$defs/select'}
+      - {$ref: '#/$defs/detect'}
+      - {$ref: '#/$defs/verify'}
     description: 'By name: a `task`, and its command''s flags. A --configfile replaces them all.'
     minProperties: 1
     type: object

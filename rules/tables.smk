@@ -22,7 +22,7 @@ rule collect:
 
 
 rule decide:
-    """Scores, verdicts or picks from a job's member values."""
+    """A job's table, such as its scores, verdicts or picks, from its member values."""
     input:
         plan=lambda wildcards: pipeline.job_plan(wildcards.job).file,
         members=rules.collect.output.members,
@@ -33,7 +33,7 @@ rule decide:
         pipeline.log("{table}-{job}"),
     wildcard_constraints:
         job=job_names,
-        table="scores|verdicts|picks",
+        table=pipeline.table_stems(),
     localrule: True
     conda:
         "../envs/geophys.yaml"

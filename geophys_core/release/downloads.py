@@ -1,5 +1,6 @@
 """Downloads from the Hugging Face hub and from the authors' Drive folder."""
 
+import gzip
 import os
 import tarfile
 import zlib
@@ -131,7 +132,7 @@ def fetch_archives(names: Sequence[str], to: Path) -> None:
     for name in names:
         try:
             unpack(kept / name, to / name.partition(".")[0])
-        except (tarfile.TarError, EOFError, zlib.error) as error:
+        except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile) as error:
             (kept / name).unlink()
             reason = str(error).partition("\n")[0].rstrip(":")
             raise GeoPhysError(f"{name} arrived damaged ({reason}); fetch it again") from None
@@ -153,6 +154,8 @@ def unpack(archive: Path, folder: Path) -> None:
     """
     with tarfile.open(archive) as tar:
         entries = {PurePosixPath(each.name): each for each in tar if not each.isdir()}
+        while tar.fileobj.read(2**20):  # Gzip tests its checksum only at the very end.
+            pass
         # It may or may not have been packed with the folder itself.
         wrapped = all(name.parts[:-1][:1] == (folder.name,) for name in entries)
         contents = {}

@@ -32,6 +32,8 @@ EXPORT_RECORD = ".geophys-features.json"
 # maps the files anew.
 VIDEOS_PER_PIECE = 128
 FEWEST_PIECES_TO_SHARE = 16
+# The whole release is about a minute of one core, and this may be a login node.
+MOST_WORKERS = 8
 
 Role = tuple[object, ...]
 
@@ -146,7 +148,7 @@ class ReleasedFeatures(Features):
     """One set's stores under a root. Their rows are matched by role, never by position."""
 
     def __init__(self, root: str, name: str, workers: int = 1) -> None:
-        self.root, self.name, self.workers = root, name, workers
+        self.root, self.name, self.workers = root, name, min(workers, MOST_WORKERS)
 
     @cached_property
     def _held(self) -> dict[str, list[ReleasedStore] | str]:

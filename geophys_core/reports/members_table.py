@@ -20,15 +20,16 @@ def members_table(names: Sequence[str], members: Sequence[Member], values: Float
     videos = pa.array(map(as_unicode, names), pa.string()).dictionary_encode()
     video_of_row, member_of_row = np.divmod(np.arange(values.size), len(members))
     columns = {"video": videos.take(video_of_row)}
-    for field, texts in zip(Member._fields, zip(*members, strict=True), strict=True):
-        columns[field] = pa.array(texts).dictionary_encode().take(member_of_row)
+    for field in Member._fields:
+        texts = pa.array([getattr(member, field) for member in members], pa.string())
+        columns[field] = texts.dictionary_encode().take(member_of_row)
     return pa.table({**columns, "value": values.ravel()})
 
 
 def write_members(
     path: str | Path, names: Sequence[str], members: Sequence[Member], values: Floats
 ) -> None:
-    step = max(1, ROWS_PER_GROUP // len(members))
+    step = max(1, ROWS_PER_GROUP // max(1, len(members)))
     schema = members_table([], members, values[:0]).schema
     # Without Arrow's own schema the text columns read back as plain strings.
     options = {
@@ -45,4 +46,4 @@ def write_members(
 def read_member_values(path: str | Path, members: int) -> Floats:
     """[videos, members]"""
     values: Floats = parquet.ParquetFile(path).read(["value"])["value"].to_numpy()
-    return values.reshape(-1, members)
+    return values.reshape(-1 if members else 0, members)

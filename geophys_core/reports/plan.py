@@ -9,6 +9,8 @@ from geophys_core.stores.plan import Plan, store_bytes
 
 
 def describe_plan(plan: Plan, cache: Cache) -> Summary:
+    if not plan.wanted:
+        return []
     frame_counts = Counter(
         (kind, sampling.select(video.frames, video.fps).kept)
         for video, wishes in plan.needs

@@ -8,6 +8,8 @@ from geophys_core.datasets.folders import Entry
 from geophys_core.geometry.members import Member
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary
+from geophys_core.stores.cache import StoreKind
+from geophys_core.stores.recipe import Recipe
 from geophys_core.tasks.measuring import Measurements
 from geophys_core.tasks.options import MeasuringOptions
 
@@ -26,10 +28,14 @@ class Task(MeasuringOptions):
 
     @abstractmethod
     def entries(self) -> list[Entry]:
-        """Its videos. Whatever is wrong with the call is raised here, before any work."""
+        """Its videos, if it needs any. A wrong call is refused here, before any work."""
 
     @abstractmethod
     def conclude(self, entries: Sequence[Entry], measured: Measurements) -> Outcome: ...
+
+    def store_kinds(self, recipe: Recipe) -> list[StoreKind]:
+        """The stores to make of its videos, which have to serve the recipe."""
+        return recipe.kinds
 
     def describe_inputs(self) -> Summary:
         """What a plan should say beside the stores that its videos need."""

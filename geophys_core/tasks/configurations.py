@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from geophys_core.datasets.benchmarks import CANDIDATE_SET, PAIR_SETS
 from geophys_core.decisions.fusion import FUSIONS
-from geophys_core.encoders.registry import ENCODERS, encoder_record
+from geophys_core.encoders.registry import ALL_LAYERS, ENCODERS, encoder_record
 from geophys_core.errors import GeoPhysError, require_known
 from geophys_core.files import read_user_text
 from geophys_core.geometry.members import UNUSED, Member, check_measurement
@@ -40,6 +40,11 @@ class Configuration(NamedTuple):
     members: tuple[Member, ...]
     scales: tuple[float | None, ...]
     fusion: str
+
+
+def require_layer(backbone: str, layer: str) -> None:
+    """One of the encoder's, or all of them."""
+    require_known(f"layer of {backbone}:", layer, (*ENCODERS[backbone].layers, ALL_LAYERS))
 
 
 def check_member(member: Member) -> None:

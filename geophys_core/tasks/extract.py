@@ -13,7 +13,7 @@ from geophys_core.datasets.benchmarks import (
     pair_set,
 )
 from geophys_core.datasets.folders import collect_videos
-from geophys_core.encoders.registry import ALL_LAYERS, ENCODERS
+from geophys_core.encoders.registry import ENCODERS
 from geophys_core.errors import GeoPhysError, require_known
 from geophys_core.release.features import by_store
 from geophys_core.release.layout import released_root
@@ -33,6 +33,7 @@ from geophys_core.tasks.configurations import (
     DEFAULT_FOR_PAIRS,
     load_configuration,
     members_for_set,
+    require_layer,
 )
 from geophys_core.tasks.measuring import describe
 from geophys_core.tasks.options import ConfiguredOptions, EncoderName, UserPath, UserPaths, Words
@@ -72,8 +73,7 @@ class StoreChoice(ConfiguredOptions):
         if not chosen:
             raise GeoPhysError(f"none of these members uses the prep {self.prep}")
         for kind in chosen:
-            known = (*ENCODERS[kind.backbone].layers, ALL_LAYERS)
-            require_known(f"layer of {kind.backbone}:", kind.layer, known)
+            require_layer(kind.backbone, kind.layer)
         return sorted(chosen)
 
     def set_names(self) -> list[str]:

@@ -2,35 +2,41 @@
 
 import os
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from geophys_core.datasets.benchmarks import VideoSet
 from geophys_core.datasets.folders import Entry
+from geophys_core.encoders.registry import ALL_LAYERS
 from geophys_core.errors import GeoPhysError, require_known
 from geophys_core.geometry.members import Member
-from geophys_core.release.features import Features, SetValues, by_store, released_name
+from geophys_core.release.features import Features, SetValues, StoreName, by_store, released_name
 from geophys_core.release.layout import ReleasedFeatures, released_root
 from geophys_core.release.member_files import member_file
 from geophys_core.release.own import OwnFeatures, write_index
 from geophys_core.release.writing import check_target, export_features
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary
+from geophys_core.stores.cache import StoreKind
 from geophys_core.stores.identity import signature
+from geophys_core.stores.recipe import Recipe
 from geophys_core.tasks.base import Task, rows_by_group
 from geophys_core.tasks.configurations import (
     Configuration,
     load_for_set,
     on_encoders,
+    require_layer,
     shipped_for_set,
 )
 from geophys_core.tasks.measuring import Measurements, describe
 from geophys_core.tasks.options import PublishedProtocol, UserPath, Words
+
+Layered = TypeVar("Layered", StoreKind, StoreName)
 
 
 class Run(NamedTuple):
@@ -59,6 +65,9 @@ class Reproduction(PublishedProtocol, Task):
     )
     export_features: UserPath | None = Field(
         None, description="A folder in which to write our stores in the released layout."
+    )
+    layers: Words | None = Field(
+        None, description="Layers to store and export beside the readouts, such as 6,12, or `all`."
     )
 
     @model_validator(mode="after")
@@ -144,15 +153,25 @@ class Reproduction(PublishedProtocol, Task):
     def members(self) -> Sequence[Member]:
         return self.members_of(self.possible) if self.video_sets else []
 
+    def store_kinds(self, recipe: Recipe) -> list[StoreKind]:
+        return sorted(set(_with_layers(recipe.kinds, self.layers or [])))
+
+    def _stores(self, name: str) -> list[StoreName]:
+        """What the possible runs read of a set, and any further layers."""
+        members = self.members_of([run for run in self.possible if run.set == name])
+        return _with_layers(by_store(name, members), self.layers or [])
+
     def entries(self) -> list[Entry]:
         if not self.possible:
             raise GeoPhysError("\n".join(["nothing to report.", *self._missing_in_words()]))
+        if self.layers and not self.video_sets:
+            raise GeoPhysError("--layers are stored of videos, and none are being measured")
+        if self.export_features and (self.member_files or self.released):
+            raise GeoPhysError("--export-features writes our own stores, and none are read")
+        stores = [store for name in self.set_names() for store in self._stores(name)]
+        for store in stores:
+            require_layer(store.backbone, store.layer)
         if self.export_features:
-            if self.member_files or self.released:
-                raise GeoPhysError("--export-features writes our own stores, and none are read")
-            stores = [
-                each for run in self.possible for each in by_store(run.set, self.runs[run].members)
-            ]
             check_target(os.path.expanduser(self.export_features), stores)
         return [entry for each in self.video_sets.values() for entry in each.entries()]
 
@@ -163,15 +182,16 @@ class Reproduction(PublishedProtocol, Task):
         elif self.video_sets:
             state = [each.roles.to_json() for each in self.video_sets.values()]
         else:
-            state = [each.state() for each in self.features.values()]
+            recipe = Recipe.of(self.members_of(self.possible), self.sampling, self.runtime())
+            state = [recipe.key, *(each.state() for each in self.features.values())]
         return [list(self.runs.values()), self.possible, state]
 
     def side_effects_hold(self) -> bool:
         root = os.path.expanduser(self.export_features or "")
         return not root or all(
             os.path.isdir(os.path.join(root, store.folder))
-            for run in self.possible
-            for store in by_store(run.set, self.runs[run].members)
+            for name in self.set_names()
+            for store in self._stores(name)
         )
 
     def describe_inputs(self) -> Summary:
@@ -214,9 +234,8 @@ class Reproduction(PublishedProtocol, Task):
             else:
                 index, values = self.features[name].measure(members)
             if self.export_features:
-                stores = list(by_store(name, self.members_of(runs)))
                 root = os.path.expanduser(self.export_features)
-                export_features(OwnFeatures(name, self.runtime()), stores, root)
+                export_features(OwnFeatures(name, self.runtime()), self._stores(name), root)
             for run in runs:
                 columns = list(map(members.index, self.runs[run].members))
                 found[run] = SetValues(index, values[:, columns])
@@ -256,6 +275,15 @@ class Reproduction(PublishedProtocol, Task):
             for (name, lack), names in methods.items()
         ]
         return lines + [self.remedy] * bool(lines)
+
+
+def _with_layers(stores: Iterable[Layered], layers: Sequence[str]) -> list[Layered]:
+    """A sweep serves the readouts, so it takes their place."""
+    return [
+        store._replace(layer=layer)
+        for store in stores
+        for layer in ([ALL_LAYERS] if ALL_LAYERS in layers else {store.layer, *layers})
+    ]
 
 
 def encoder_columns(members: Sequence[Member]) -> dict[str, np.ndarray]:

@@ -10,9 +10,11 @@ from geophys_core.reports.plan import describe_plan
 from geophys_core.reports.run_record import run_record
 from geophys_core.reports.tables import write_csv
 from geophys_core.reports.terminal import Summary
+from geophys_core.stores.fill import check_device, fill
+from geophys_core.stores.plan import Demand, make_plan
 from geophys_core.stores.recipe import Recipe
 from geophys_core.tasks.base import Task
-from geophys_core.tasks.measuring import FAILED, describe, measure, plan_for, report_problems
+from geophys_core.tasks.measuring import FAILED, describe, measure, report_problems
 
 
 def plan_task(task: Task) -> Summary:
@@ -20,8 +22,8 @@ def plan_task(task: Task) -> Summary:
     runtime = task.runtime()
     recipe = Recipe.of(task.members(), task.sampling, runtime)
     videos = describe([entry.path for entry in task.entries()], runtime)
-    plan = describe_plan(plan_for(videos, recipe, runtime), runtime.cache) if videos else []
-    return [*task.describe_inputs(), *plan]
+    plan = make_plan([Demand(videos, task.sampling, task.store_kinds(recipe))], runtime.cache)
+    return [*task.describe_inputs(), *describe_plan(plan, runtime.cache)]
 
 
 def run_task(task: Task, out: str | None) -> tuple[Summary, bool]:
@@ -34,6 +36,9 @@ def run_task(task: Task, out: str | None) -> tuple[Summary, bool]:
     paths = [entry.path for entry in entries]
     videos = describe(paths, runtime)
     planned = time.perf_counter()
+    if (kinds := task.store_kinds(recipe)) != recipe.kinds:
+        check_device(runtime.device)
+        fill(make_plan([Demand(videos, task.sampling, kinds)], runtime.cache).needs, runtime)
     measured = measure(videos, recipe, runtime, allow_still=task.allow_still)
     report_problems(paths, measured)
     outcome = task.conclude(entries, measured)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from geophys_core.errors import GeoPhysError, explain
 from geophys_core.machine import gpus_to_share
 from geophys_core.reports.terminal import log_to, render
+from geophys_core.tasks.registry import TASKS
 from geophys_core.workflow.folder import example_configuration
 from geophys_core.workflow.orders import Plans, read_json
 from geophys_core.workflow.planner import JobPlan, plan_jobs
@@ -59,6 +60,10 @@ class Pipeline:
 
     def tables(self) -> list[str]:
         return [self.result(job, task.table_name) for job, task in self.tasks.items()]
+
+    def table_stems(self) -> str:
+        """A pattern for the names of the jobs' tables."""
+        return "|".join(sorted({os.path.splitext(task.table_name)[0] for task in TASKS.values()}))
 
     def job_plan(self, job: str) -> JobPlan:
         return self._job_plans[job]
@@ -110,5 +115,5 @@ class Pipeline:
                 counts = read_json(record)["counts"]
                 statuses = ("ok", "still", "too_short", "unreadable")
                 tally = ", ".join(f"{counts[each]} {each}" for each in statuses if each in counts)
-                lines.append(f"{table}: {counts['videos']} videos ({tally})")
+                lines.append(f"{table}: {counts['videos']} videos ({tally})" if tally else table)
         return "\n".join(lines)

@@ -62,8 +62,14 @@ def plan_jobs(
     summary: Summary = []
     needs, weights = {}, []
     for machine, jobs in by_machine.items():
-        demands = [Demand(job.videos, job.recipe.sampling, job.recipe.kinds) for job in jobs]
+        demands = [
+            Demand(job.videos, job.recipe.sampling, job.task.store_kinds(job.recipe))
+            for job in jobs
+        ]
         plan = make_plan(demands, machine.cache)
+        for job in jobs:
+            if inputs := job.task.describe_inputs():
+                summary += [f"Job {job.name} reads", *inputs]
         summary += describe_plan(plan, machine.cache)
         needs[machine] = plan.needs
         if backbones := backbones_with_weights(plan.needs):
