@@ -4,14 +4,14 @@ import difflib
 import re
 from collections.abc import Collection
 
-from geophys_core.datasets.sheets import Row, Sheet, read_sheet
+from geophys_core.datasets.sheets import NUMBER, Row, Sheet, read_sheet
 from geophys_core.errors import GeoPhysError
 
 SCENARIO = ("scenario_id", "scenario")
 PICK = ("chosen_candidate", "cand_idx")
 CANDIDATE = ("candidate", "candidate_id", "cand", "cand_idx")
 CANDIDATE_NAME = re.compile(
-    r"(?:.*/)?(?:cand(?:idate)?[_ ]?)?(\d{1,6})(?:[.,]0+|\.mp4)?", re.ASCII | re.IGNORECASE
+    r"(?:.*/)?(?:cand(?:idate)?[_ ]?)?(\d{1,6})(?:\.mp4)?", re.ASCII | re.IGNORECASE
 )
 MOST_NAMED = 3
 
@@ -85,7 +85,10 @@ def _each_once(sheet: Sheet) -> dict[str, Row]:
 
 
 def _candidate(sheet: Sheet, row: Row, column: int) -> int:
-    number = candidate_number(row.cell(column))
+    text = row.cell(column).lower()
+    number = candidate_number(text)
+    if NUMBER.fullmatch(text) and (value := float(text.replace(",", "."))) >= 0:
+        number = int(value) if value.is_integer() else None
     if number is None:
         found = f"{row.cell(column)!r} for a" if row.cell(column) else "no"
         raise sheet.fault(row, f"{_scenario(sheet, row)} has {found} candidate number")

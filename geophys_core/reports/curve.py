@@ -2,32 +2,46 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from geophys_core.decisions.bootstrap import Estimate
 from geophys_core.files import replacing
-from geophys_core.reports.figures import in_words
+from geophys_core.reports.figures import in_words, two_decimals
 from geophys_core.reports.selection import ORACLE, RANDOM
 from geophys_core.reports.tables import Table
 
-Curves = Mapping[str, Sequence[Estimate]]
-"""By picker, for N = 1, 2, ..."""
 
-CURVE_COLUMNS = ("picker", "n", "value", "low", "high")
-REFERENCE_LINES = {ORACLE: "--", RANDOM: ":"}
+class Point(NamedTuple):
+    score: Estimate
+    gain: Estimate
+    """Over a random candidate. Paired, so free of how much the scenarios themselves differ."""
+
+
+Curves = Mapping[str, Sequence[Point]]
+"""By picker, the oracle among them, for N = 1, 2, ..."""
+
+COLUMNS = ("picker", "n", "value", "low", "high", "gain", "gain_low", "gain_high")
 COLOURS = ("#0072B2", "#D55E00")
+GREY = "0.35"
 
 
 def curve_table(curves: Curves) -> Table:
     rows = [
-        (picker, n, *point) for picker, curve in curves.items() for n, point in enumerate(curve, 1)
+        (picker, n, *point.score, *point.gain)
+        for picker, curve in curves.items()
+        for n, point in enumerate(curve, 1)
     ]
-    return Table(CURVE_COLUMNS, rows)
+    return Table(COLUMNS, rows)
 
 
 def describe_curves(curves: Curves) -> Table:
-    shown = {picker: curve for picker, curve in curves.items() if picker != RANDOM}
-    points = enumerate(zip(*shown.values(), strict=True), 1)
-    return Table(("best of N", *shown), [(n, *map(in_words, each)) for n, each in points])
+    columns: list[list[object]] = [["best of N", *range(1, len(curves[ORACLE]) + 1)]]
+    for picker, curve in curves.items():
+        columns.append([picker, *(two_decimals(point.score.value) for point in curve)])
+        if picker != ORACLE:
+            columns.append(["minus random", *(in_words(point.gain, "+") for point in curve)])
+    headings, *rows = zip(*columns, strict=True)
+    return Table(headings, rows)
 
 
 def plot_curves(path: str | Path, curves: Curves) -> None:
@@ -37,24 +51,28 @@ def plot_curves(path: str | Path, curves: Curves) -> None:
 
     figure = Figure(figsize=(6, 4), dpi=200, layout="constrained")
     axes = figure.subplots()
+    random, counts = curves[ORACLE][0].score.value, range(1, len(curves[ORACLE]) + 1)
     colours = iter(COLOURS)
     for picker, curve in curves.items():
-        counts, (values, lows, highs) = range(1, len(curve) + 1), zip(*curve, strict=True)
+        values = [point.score.value for point in curve]
         label = f"{picker} ({values[-1]:.2f})"
-        if picker in REFERENCE_LINES:
-            axes.plot(counts, values, REFERENCE_LINES[picker], color="0.35", label=label)
-        else:
-            colour = next(colours)
-            axes.plot(counts, values, "o-", color=colour, markersize=3.5, label=label)
-            axes.fill_between(counts, lows, highs, color=colour, alpha=0.13, linewidth=0)
+        if picker == ORACLE:
+            axes.plot(counts, values, "--", color=GREY, label=label)
+            continue
+        colour = next(colours)
+        axes.plot(counts, values, "o-", color=colour, markersize=3.5, label=label)
+        low, high = ([random + point.gain[edge] for point in curve] for edge in (1, 2))
+        axes.fill_between(counts, low, high, color=colour, alpha=0.15, linewidth=0)
+        axes.set_title("Shaded: 95% interval of the gain over random", loc="right", size=8)
+    axes.plot(counts, [random] * len(counts), ":", color=GREY, label=f"{RANDOM} ({random:.2f})")
     axes.set(xlabel="candidates to pick from, N", ylabel="expected Physics-IQ score")
-    shaded = curves.keys() - REFERENCE_LINES.keys()
-    axes.set_title("Best of N" + ", with 95% intervals" * bool(shaded), loc="left")
+    axes.set_title("Best of N", loc="left")
     axes.xaxis.set_major_locator(MaxNLocator(16, integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.margins(x=0.02)
     axes.grid(axis="y", color="0.92")
     axes.set_axisbelow(True)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="upper left")
+    figure.legend(frameon=False, loc="outside lower center", ncols=2)
     with replacing(path) as partial:
         figure.savefig(partial, format="png")

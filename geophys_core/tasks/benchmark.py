@@ -23,7 +23,7 @@ from geophys_core.decisions.bootstrap import Estimate
 from geophys_core.errors import GeoPhysError
 from geophys_core.published import SCORE_TABLE
 from geophys_core.reports import selection
-from geophys_core.reports.curve import Curves, curve_table, describe_curves, plot_curves
+from geophys_core.reports.curve import Curves, Point, curve_table, describe_curves, plot_curves
 from geophys_core.reports.selection import ALL, FIRST, ORACLE, RANDOM, SCORE, Figure, Scoreboard
 from geophys_core.reports.tables import Table, write_csv
 from geophys_core.tasks.commands import Command, show
@@ -106,11 +106,10 @@ class Benchmark(Command):
         earned |= {FIRST: truth[:, 0], RANDOM: truth.mean(1), ORACLE: truth.max(1)}
         orders = {name: each.scores for name, each in verifiers.items()} | {ORACLE: -truth}
         curves = {
-            name: [Estimate.of(board.mean(at_n)) for at_n in expected_best_of_n(truth, scores).T]
+            name: _curve(expected_best_of_n(truth, scores), board)
             for name, scores in orders.items()
             if scores is not None
         }
-        curves[RANDOM] = [curves[ORACLE][0]] * truth.shape[1]
         remarks = [remark for each in verifiers.values() for remark in each.remarks]
         return Result(board.figures(earned, SECOND if self.against else None), curves, remarks)
 
@@ -160,6 +159,12 @@ class Benchmark(Command):
             },
             "remarks": result.remarks,
         }
+
+
+def _curve(expected: Floats, board: Scoreboard) -> list[Point]:
+    """From [scenarios, K]. The best of one is a random candidate."""
+    draws = [board.mean(at_n) for at_n in expected.T]
+    return [Point(Estimate.of(each), Estimate.of(each - draws[0])) for each in draws]
 
 
 def _matrix(scores: Scores, scenarios: list[str], count: int, path: str) -> Floats:

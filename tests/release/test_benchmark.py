@@ -83,6 +83,9 @@ def test_every_figure_is_the_plain_mean_that_it_claims_to_be():
     )
     curve = result["curve"].query("picker == 'verifier'").value
     assert [curve.iloc[0], curve.iloc[-1]] == pytest.approx([random, result["score"]])
+    last = result["curve"].query("picker == 'verifier'").iloc[-1]
+    paired = figure(result, "verifier", "minus random candidate")
+    assert last[["gain", "gain_low", "gain_high"]].tolist() == pytest.approx(paired[1:].tolist())
     assert sorted(path.name for path in Path().iterdir()) == ["second.csv", "table.csv"]
 
 
@@ -190,6 +193,12 @@ def test_a_faulty_table_is_refused_by_name(cli, form, edit, message):
     done = cli("benchmark", "--picks" if form == "picks" else "--scores", save(edit(rows_of(form))))
     assert (done.status, done.out) == (2, "")
     assert message in done.err
+
+
+@pytest.mark.parametrize("spelling", ["{}.0", "{:.1E}", "cand_{:03d}", "candidate_{:03d}.mp4"])
+def test_a_candidate_may_be_spelled_as_a_number_or_a_name(spelling):
+    rows = [FORMS["picks"][0], *((name, spelling.format(at)) for name, at in FORMS["picks"][1:])]
+    assert geophys.benchmark(save(rows))["score"] == pytest.approx(EARNED.mean())
 
 
 def test_an_empty_score_comes_last_and_is_reported():
