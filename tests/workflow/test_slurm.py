@@ -72,29 +72,26 @@ def cluster():
 
 @pytest.fixture(scope="module")
 def local(tmp_path_factory):
-    """The runs to compare with. This also fetches the weights, while there is a network."""
-    folders = {
-        "plain": Folder(tmp_path_factory.mktemp("local"), range(3), jobs=DINOV2),
-        "interrupted": Folder(tmp_path_factory.mktemp("local"), range(2 * len(VIDEOS))),
-    }
-    for folder in folders.values():
-        folder.run()
-    return folders
+    """The run to compare with. It also fetches the weights, while there is a network."""
+    folder = Folder(tmp_path_factory.mktemp("local"), range(3), jobs=DINOV2)
+    folder.run()
+    return folder
 
 
 @pytest.fixture(scope="module")
 def runs(cluster, local, tmp_path_factory):
-    """Three runs side by side, since each spends most of its time waiting for the scheduler."""
+    """Side by side, since a run spends most of its time waiting for the scheduler."""
     new = tmp_path_factory.mktemp
     plain = working_folder(new("plain"), range(3), jobs=DINOV2, slurm=SITE)
     cached = working_folder(new("cached"), range(3), jobs=DINOV2)
-    shutil.copytree(local["plain"] / "stores/v1/stores", cached / "stores/v1/stores")
+    shutil.copytree(local / "stores/v1/stores", cached / "stores/v1/stores")
     interrupted = working_folder(
         new("interrupted"),
         range(2 * len(VIDEOS)),
         videos_per_job=len(VIDEOS),
         slurm={"gpu_flag": "gres", "gpu_model": "fake", "cpus": 3, "constraint": "fast"},
     )
+    twin = Folder(new("twin"), range(2 * len(VIDEOS)))
     with ExitStack() as stack:
         process = stack.enter_context(submit(cluster, interrupted))
         first_tries = interrupt_both_batches(cluster, interrupted, process)
@@ -103,17 +100,24 @@ def runs(cluster, local, tmp_path_factory):
         processes = {
             plain: stack.enter_context(submit(cluster, plain, *other_resources)),
             cached: stack.enter_context(submit(cluster, cached)),
+            twin: stack.enter_context(twin.started()),
             interrupted: process,
         }
         for folder, process in processes.items():
             folder.finish(process)
-    return {"plain": plain, "cached": cached, "interrupted": interrupted, "first": first_tries}
+    return {
+        "plain": plain,
+        "cached": cached,
+        "interrupted": interrupted,
+        "twin": twin,
+        "first": first_tries,
+    }
 
 
 def test_the_tables_equal_a_local_runs(runs, local):
-    assert len(local["plain"].tables()) == 3
-    assert runs["plain"].tables() == runs["cached"].tables() == local["plain"].tables()
-    assert runs["plain"].counts() == local["plain"].counts()
+    assert len(local.tables()) == 3
+    assert runs["plain"].tables() == runs["cached"].tables() == local.tables()
+    assert runs["plain"].counts() == local.counts()
 
 
 def test_only_encoding_asks_for_a_gpu_and_each_job_goes_where_the_settings_say(cluster, runs):
@@ -135,7 +139,7 @@ def test_a_full_cache_asks_for_no_gpu(cluster, runs):
     assert "gpu" not in " ".join(text for key, text in values.items() if "tres" in key.lower())
 
 
-def test_cancelled_and_timed_out_jobs_resume_with_twice_the_memory_and_time(cluster, runs, local):
+def test_cancelled_and_timed_out_jobs_resume_with_twice_the_memory_and_time(cluster, runs):
     folder = runs["interrupted"]
     for first, ending in zip(runs["first"], ("CANCELLED", "TIMEOUT"), strict=True):
         ended, retry = (job for job in cluster.jobs(folder) if job["Comment"] == first["Comment"])
@@ -144,7 +148,7 @@ def test_cancelled_and_timed_out_jobs_resume_with_twice_the_memory_and_time(clus
         for job in (first, retry):
             assert job["TresPerNode"] == "gres:gpu:fake:1" and "TresPerJob" not in job
             assert (job["CPUs/Task"], job["Features"]) == ("3", "fast")
-    assert folder.tables() == local["interrupted"].tables()
+    assert folder.tables() == runs["twin"].tables()
     decodes = folder.decoded()
     assert len(decodes) == 2 * len(VIDEOS) and decodes.total() <= len(decodes) + 2
 
