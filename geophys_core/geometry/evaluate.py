@@ -18,6 +18,10 @@ from geophys_core.geometry.trajectories import POOLINGS, STORED_VARIANTS, Trajec
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+# Once glibc has freed one large block it keeps that much for reuse (mallopt(3)). Until then it
+# hands each video's scratch arrays back to the kernel, which costs a fifth of the time.
+np.empty(2**23, np.uint8)
+
 
 def _shared(
     method: Callable[Concatenate["Geometry", Arguments], Result],

@@ -15,6 +15,27 @@ from geophys_core.arrays import Floats
 from geophys_core.geometry.statistics import EPS, deviation, mean
 
 LARGEST_COSINE = 1 - 1e-7
+# arccos(x) / sqrt(1 - x) on [0, 1], highest power first (Abramowitz and Stegun, 4.4.46).
+ARCCOS_SERIES = (
+    *(-0.0012624911, 0.0066700901, -0.0170881256, 0.0308918810),
+    *(-0.0501743046, 0.0889789874, -0.2145988016, 1.5707963050),
+)
+
+
+def _arccos(cosines: Floats) -> Floats:
+    """For float32, a polynomial as exact as that type: NumPy vectorises its own only on AVX-512."""
+    if cosines.itemsize > 4:
+        return np.arccos(cosines)
+    size = np.abs(cosines)
+    acute = size * ARCCOS_SERIES[0]
+    for coefficient in ARCCOS_SERIES[1:-1]:
+        acute += coefficient
+        acute *= size
+    acute += ARCCOS_SERIES[-1]
+    acute *= np.sqrt(np.subtract(1, size, out=size), out=size)
+    # An obtuse angle is pi minus the acute one.
+    acute -= np.multiply(cosines < 0, np.pi, dtype=cosines.dtype, out=size)
+    return np.abs(acute, out=acute)
 
 
 class Steps:
@@ -47,7 +68,7 @@ class Steps:
     def angles(self) -> Floats:
         """[..., T - 2]: the angle between v_t and v_(t+1), in radians"""
         cosines = self._products / (self.speeds[..., :-1] * self.speeds[..., 1:] + EPS)
-        return np.arccos(cosines.clip(-LARGEST_COSINE, LARGEST_COSINE, out=cosines), out=cosines)
+        return _arccos(cosines.clip(-LARGEST_COSINE, LARGEST_COSINE, out=cosines))
 
     @cached_property
     def accelerations(self) -> Floats:

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from geophys_core.geometry.members import Member
+from geophys_core.geometry.steps import Steps
 from geophys_core.release.layout import ReleasedFeatures
 from tests.clips import write_lossless
 
@@ -94,3 +95,10 @@ def test_the_miniature_is_regenerated_from_its_videos(cli, shared, golden):
     for stores in ("ours", "stores"):
         done = cli("check-features", "--stores", stores, "--against", golden)
         assert (done.status, done.out.count("dinov2-small"), done.out.count("within")) == (0, 2, 2)
+
+
+def test_float32_angles_are_as_exact_as_float32():
+    cosines = np.linspace(-1, 1, 100_001, dtype=np.float32)[1:-1]
+    angles = Steps.from_products(np.ones(len(cosines) + 1, np.float32), cosines).angles
+    assert angles.dtype == np.float32
+    assert np.abs(angles / np.arccos(cosines.astype(np.float64)) - 1).max() < 3e-7
