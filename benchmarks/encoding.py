@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,16 +23,18 @@ COLUMNS = ("Case", "Baseline", "GeoPhys", "Ratio", "Share of the matrix-multiply
 
 
 def matrix_multiply_rate() -> float:
-    """The best float32 GFLOP/s of MKL, oneDNN and NumPy's BLAS, on a ViT's widest product."""
-    inputs, weight = torch.randn(2048, 1024), torch.randn(4096, 1024)
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight, len(inputs))
-    products = (
-        lambda: torch.nn.functional.linear(inputs, weight),
-        lambda: torch.ops.mkldnn._linear_pointwise(inputs, packed, None, "none", [], ""),
-        lambda: inputs.numpy() @ weight.numpy().T,
-    )
-    best = min(seconds_of(product) for product in products for _ in range(8))
-    return 2 * len(inputs) * weight.numel() / best / 1e9
+    """The best float32 GFLOP/s of MKL and oneDNN, on a ViT's widest product at three sizes."""
+    weight, best = torch.randn(4096, 1024), 0.0
+    for rows in (768, 1536, 3072):
+        inputs, outputs = torch.randn(rows, 1024), torch.empty(rows, 4096)
+        packed = torch.ops.mkldnn._reorder_linear_weight(weight, rows)
+        products = (
+            partial(torch.mm, inputs, weight.T, out=outputs),
+            partial(torch.ops.mkldnn._linear_pointwise, inputs, packed, None, "none", [], ""),
+        )
+        seconds = min(seconds_of(product) for product in products for _ in range(8))
+        best = max(best, 2 * rows * weight.numel() / seconds / 1e9)
+    return best
 
 
 def _one_store(folder: Path, backbone: str) -> tuple[Path, list[Member]]:

@@ -9,12 +9,17 @@ from pathlib import Path
 
 import av
 import numpy as np
+import torch
 import yaml
 
 import geophys
 from benchmarks.baseline_geometry import member_value
 from benchmarks.inputs import Scene
 from benchmarks.timing import print_table, scratch_folder, seconds_of, time_process
+from geophys_core.encoders.reduce import inner_products
+from geophys_core.encoders.registry import ENCODERS
+from geophys_core.geometry.trajectories import Trajectories
+from geophys_core.stores.cache import StoreKind
 from geophys_core.stores.plan import clips_of
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.store import Store, write_store
@@ -28,12 +33,6 @@ SETTLING_SECONDS = 2
 
 def values_and_startup() -> None:
     """On stores of the true shapes, filled with random walks."""
-    import torch
-
-    from geophys_core.encoders.reduce import inner_products
-    from geophys_core.encoders.registry import ENCODERS
-    from geophys_core.geometry.trajectories import Trajectories
-
     with scratch_folder() as folder:
         paths = [Scene(400 + n, 64, 64).write(folder / f"{n}.mp4", 60) for n in range(20)]
         options = PairOptions(stores=str(folder / "stores"))
@@ -49,23 +48,36 @@ def values_and_startup() -> None:
                 )
                 write_store(cache.store_path(kind, clip), Store({kind.layer: held}, 10.0), {})
 
-        def one_by_one(clip: str) -> list[float]:
+        def read(clip: str) -> dict[StoreKind, Store]:
+            return {kind: cache.read(kind, clip) for kind in recipe.kinds}
+
+        def one_by_one(stores: dict[StoreKind, Store]) -> list[float]:
             return [
-                member_value(cache.read(kind, clip).layers[kind.layer], recipe.members[column])
+                member_value(stores[kind].layers[kind.layer], recipe.members[column])
                 for kind, columns in recipe.columns.items()
                 for column in columns
             ]
 
-        def together(clip: str) -> None:
-            recipe.row(partial(cache.read, clip=clip))
-
-        theirs, ours = (
-            1000 * float(np.median([seconds_of(partial(way, clip)) for clip in clips]))
-            for way in (one_by_one, together)
-        )
-        row = [f"{len(recipe.members)} members from stores, one core, a video"]
-        row += [f"{theirs:.0f} ms", f"{ours:.1f} ms", f"{theirs / ours:.1f}x"]
-        print_table(("Case", "Baseline", "GeoPhys", "Ratio"), [row])
+        times = []
+        for clip in clips:
+            stores = read(clip)
+            ways = (
+                partial(read, clip),
+                partial(one_by_one, stores),
+                partial(recipe.row, stores.__getitem__),
+            )
+            times.append([1000 * seconds_of(way) for way in ways])
+        reading, theirs, ours = np.median(times, axis=0)
+        rows = [
+            (
+                name,
+                f"{theirs + more:.0f} ms",
+                f"{ours + more:.1f} ms",
+                f"{(theirs + more) / (ours + more):.1f}x",
+            )
+            for name, more in (("Stores in memory", 0), ("Each of 8 stores read once", reading))
+        ]
+        print_table(("158 members, a video on one core", "Baseline", "GeoPhys", "Ratio"), rows)
 
         compare = "import geophys; geophys.compare('0.mp4', '1.mp4', stores='stores')"
         commands = {

@@ -9,13 +9,15 @@ import torch
 import transformers
 from safetensors.torch import load_file
 
-from geophys_core.encoders import cornet, linear, resnet, vonenet
+from geophys_core.encoders import base, cornet, linear, resnet, vonenet
 from geophys_core.encoders.engine import Model, loaded_model
 from geophys_core.encoders.registry import ENCODERS
+from geophys_core.encoders.vit import VisionTransformer
 from geophys_core.encoders.weights import fetch_weights, find_weights
 from geophys_core.errors import GeoPhysError
 from geophys_core.video.preprocess import Frames, without_repeats
 from tests.clips import draw
+from tests.seeded_weights import VIT_TINY, write_vit
 
 CPU = torch.device("cpu")
 IMAGE = torch.from_numpy(np.random.RandomState(0).uniform(-1, 1, (1, 3, 224, 224))).float()
@@ -59,6 +61,26 @@ def test_both_matrix_multiplies_give_the_same_layer(monkeypatch):
         layer = linear.Linear(parts, CPU)
         assert layer.weight.is_mkldnn == onednn
         assert_near(layer(inputs), torch.cat([part(inputs) for part in parts], -1), within=1e-6)
+
+
+def test_float16_operands_survive_a_residual_stream_that_float16_cannot_hold(tmp_path, monkeypatch):
+    """As DINOv3's real weights make it. A GPU's arithmetic is run here on the CPU."""
+
+    def enlarge(model):
+        next(part for name, part in model.named_parameters() if "layer_scale2" in name)[0] = 1e6
+
+    write_vit(tmp_path, "dinov3", VIT_TINY, enlarge)
+    weights = find_weights("dinov3", str(tmp_path))
+    expected = VisionTransformer(weights, ["3"], CPU).forward(IMAGE, ["3"])["3"]
+    assert expected.abs().max() > torch.finfo(torch.float16).max
+    for module in (base, linear):
+        monkeypatch.setattr(module, "operand_type", lambda _: torch.float16)
+    monkeypatch.setattr(linear, "prefers_onednn", lambda _: False)
+    found = VisionTransformer(weights, ["3"], CPU).forward(IMAGE, ["3"])["3"]
+    assert found.dtype == torch.float32
+    assert not torch.equal(found, expected)
+    assert_near(found[..., 0], expected[..., 0], within=5e-3)
+    assert_near(found[..., 1:], expected[..., 1:], within=5e-3)
 
 
 def test_cornet_has_the_official_keys_and_the_published_output(shared, seeded_weights):
