@@ -25,8 +25,9 @@ from geophys_core.video.sampling import FEWEST_FRAMES, PREPS, SLOTS
 
 READOUT_FOLDER = "readout"
 LATER_CANDIDATES = "v2v16"
-EXPORT_RECORD = ".geophys-features.json"
-"""In a root that we wrote: by folder, the encoder and weights that it really holds."""
+EXPORT_RECORDS = ".geophys-exports"
+"""In a root that we wrote to: for each folder, a file with the encoder that it really holds.
+Jobs may export to one root at the same time."""
 
 # Pages of a mapped file count as a process's memory until it is closed, so each piece of work
 # maps the files anew.
@@ -57,12 +58,16 @@ def released_root(folder: str) -> str | None:
     return next((root for root in roots if names.intersection(os.listdir(root))), None)
 
 
-def export_record(root: str) -> dict[str, dict[str, str]]:
-    path = os.path.join(root, EXPORT_RECORD)
-    if not os.path.exists(path):
-        return {}
+def exported_folders(root: str) -> list[str]:
+    return list_names(os.path.join(root, EXPORT_RECORDS))
+
+
+def _exported_encoder(root: str, folder: str) -> str | None:
+    if folder not in exported_folders(root):
+        return None
+    path = os.path.join(root, EXPORT_RECORDS, folder)
     with _reading(path), open(path, "rb") as file:
-        return dict(json.load(file))
+        return str(json.load(file)["encoder"])
 
 
 @contextmanager
@@ -200,8 +205,8 @@ class ReleasedFeatures(Features):
         held = self._held[store.folder]
         if isinstance(held, str):
             return held
-        encoder = export_record(self.root).get(store.folder, {}).get("encoder", store.backbone)
-        if encoder != store.backbone:
+        encoder = _exported_encoder(self.root, store.folder)
+        if encoder not in (None, store.backbone):
             return f"it holds {encoder}, so name that in --encoders"
         if not any(store.layer in part.layers for part in held):
             return f"it lacks layer {store.layer}"

@@ -18,7 +18,7 @@ from geophys_core.geometry.steps import per_unit_speed
 from geophys_core.geometry.trajectories import POOLINGS, Trajectories
 from geophys_core.progress import track
 from geophys_core.release.features import StoreName
-from geophys_core.release.layout import EXPORT_RECORD, export_record, set_folders
+from geophys_core.release.layout import EXPORT_RECORDS, exported_folders, set_folders
 from geophys_core.release.own import PUBLISHED, OwnFeatures
 from geophys_core.stores.plan import clip_of
 from geophys_core.stores.store import UnusableStoreError
@@ -44,7 +44,7 @@ def check_target(root: str, stores: Sequence[StoreName]) -> None:
         for prep in PREPS
         for folder in set_folders(StoreName(name, backbone, prep, ""))
     }
-    if foreign := of_these_sets.intersection(list_names(root)) - export_record(root).keys():
+    if foreign := of_these_sets.intersection(list_names(root)) - set(exported_folders(root)):
         raise GeoPhysError(
             f"{os.path.join(root, min(foreign))} was not exported by geophys; export to another"
             " folder"
@@ -69,7 +69,7 @@ def export_features(features: OwnFeatures, stores: Sequence[StoreName], root: st
         with tempfile.TemporaryDirectory(PARTIAL_SUFFIX, ".", root) as aside:
             _write_folder(features, layers, Path(aside, store.folder))
             record = {"encoder": backbone, "weights": features.kind(store).weights}
-            write_json(Path(root, EXPORT_RECORD), export_record(root) | {store.folder: record})
+            write_json(Path(root, EXPORT_RECORDS, store.folder), record)
             if target.exists():
                 shutil.rmtree(target)
             Path(aside, store.folder).rename(target)

@@ -15,7 +15,7 @@ from geophys_core.encoders.weights import fetch_weights, find_weights
 from geophys_core.errors import GeoPhysError
 from geophys_core.release.downloads import DRIVE_URL, HubFiles, fetch_archives, hub_url
 from geophys_core.release.features import by_store
-from geophys_core.release.layout import READOUT_FOLDER, ReleasedStore, export_record, set_folders
+from geophys_core.release.layout import READOUT_FOLDER, ReleasedStore, exported_folders, set_folders
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import size_in_words
 from geophys_core.tasks.commands import Command, show
@@ -141,7 +141,7 @@ class Fetch(Command):
     def _features(self) -> HubFiles:
         if stand_ins := [name for name in self.encoders or () if ENCODERS[name].stands_in_for]:
             raise GeoPhysError(f"the release has no features of {stand_ins[0]}")
-        if export_record(os.fspath(self.folder / READOUT_FOLDER)):
+        if exported_folders(os.fspath(self.folder / READOUT_FOLDER)):
             raise GeoPhysError(
                 f"{self.folder / READOUT_FOLDER} holds features that geophys exported, and the"
                 " released ones must not mix with them; choose another --to"

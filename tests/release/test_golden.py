@@ -72,7 +72,7 @@ def test_the_miniature_is_regenerated_from_its_videos(cli, shared, golden):
 
     theirs = golden / "readout"
     files = sorted(path.relative_to(theirs) for path in theirs.glob("*/*"))
-    assert sorted(path.relative_to("ours") for path in Path("ours").glob("*/*")) == files
+    assert sorted(path.relative_to("ours") for path in Path("ours").glob("[!.]*/*")) == files
     for file in files:
         if file.suffix == ".json":
             ours, released = (
