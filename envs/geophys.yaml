@@ -16,10 +16,12 @@ dependencies:
       - numpy>=2
       - opencv-python-headless>=4.13
       - pandas>=2.2
+      - pillow>=11
       - pyarrow>=16
       - pydantic>=2.9
       - pyyaml>=6
       - rich>=13.9
       - safetensors>=0.5
+      - scipy>=1.13
       - torch>=2.11
       - transformers>=5.17,<6

@@ -14,6 +14,5 @@ dependencies:
       - torch>=2.11
       - torchvision
       - requests
-      - scipy
       - git+https://github.com/dicarlolab/CORnet
       - git+https://github.com/dicarlolab/vonenet

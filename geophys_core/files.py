@@ -73,6 +73,8 @@ def read_user_text(path: str | Path) -> str:
     try:
         return Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise GeoPhysError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        raise GeoPhysError(
+            f"{path} is not UTF-8 text; save it as that (a table as CSV UTF-8)"
+        ) from None
     except OSError as error:
         raise GeoPhysError(f"cannot read {path}: {error.strerror}") from None

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import torch
+from scipy import stats
 
 from tests.clips import draw, write_clip, write_groups, write_video
 from tests.conftest import run_process
@@ -35,6 +36,18 @@ def test_score_tells_folders_of_one_name_apart_and_prints_their_figures(cli):
     scores = table["geophys_score"][3:]
     expected = ["b/videos/", f"{scores.mean():.3f}", f"{scores.sem():.3f}", "2", "33%", "0"]
     assert summary_row(result.out, "b/videos/") == expected
+
+
+def test_folders_with_the_same_prompts_get_a_paired_difference(cli):
+    write_groups(".", {"a": 4, "b": 3, "c": 1}, frames=4)
+    Path("b/2.mp4").rename("b/2.mov")
+    out = cli(*SCORE, "a", "b", "c").out
+    scores = pd.read_csv("scores.csv")["geophys_score"]
+    test = stats.ttest_rel(scores[:3].to_numpy(), scores[4:7].to_numpy())
+    low, high = test.confidence_interval()
+    (row,) = [line for line in out.splitlines() if line.split()[:2] in (["a", "b"], ["a", "c"])]
+    assert row.split()[2:7] == ["3", f"{(low + high) / 2:.3f}", f"{low:.3f}", "to", f"{high:.3f}"]
+    assert ("cannot be told apart" in row) == (test.pvalue > 0.05)
 
 
 def test_a_reference_sets_the_percentiles_and_is_not_listed(cli):
@@ -95,7 +108,7 @@ def test_select_reports_its_picks_against_a_table_of_true_scores(cli):
     assert y == ["y", "0", "0.0", "", "0.mp4", "ok"]
     assert z == ["z", "", "", "", "", "undecided"]
     assert f"picks {30 + 10 * int(x[1])}.00, first candidate 35.00, oracle 50.00" in result.out
-    assert "2 candidates set aside" in result.out
+    assert "Candidates set aside as not ok: 2." in result.out
 
 
 def test_export_shows_the_present_picks_and_removes_only_its_own_links(cli):
@@ -145,6 +158,8 @@ MISTAKES = [
     ((*SCORE, "list.txt"), "list.txt, line 2: no such file: gone.mp4"),
     ((*SCORE, "good", "--layer", "13"), "unknown layer of dinov2-small: '13'"),
     ((*SCORE, "good", "--out", "empty"), "--out names the table's file"),
+    ((*SCORE, "good", "--out", "good/a/0.mp4"), "good/a/0.mp4 is a video's name"),
+    ((*SELECT, "good", "--gt", "truth.csv", "--out", "./truth.csv"), "would replace truth.csv"),
     ((*SCORE, "good", "--fps", "0"), "fps: Input should be greater than 0"),
     ((*SCORE, "good", "--refrence", "good"), "unrecognized arguments: --refrence"),
     ((*SCORE, "good", "--weights", "empty"), "holds none of dinov2-large"),
@@ -178,6 +193,7 @@ def test_a_mistake_gets_one_message_that_names_it_before_any_work(cli, arguments
     write_groups(".", {"good/a": 2, "triple/a": 3, "deep/model/a": 2})
     os.mkdir("empty")
     Path("list.txt").write_text("good/a/0.mp4\ngone.mp4\n")
+    Path("truth.csv").write_text("scenario_id,cand_000,cand_001\na,1,2\n")
     Path("picks.csv").write_text("my own picks\n")
     for name, change in BAD_MEMBERS.items():
         Path(f"{name}.json").write_text(json.dumps({"members": [MEMBER, MEMBER | change]}))

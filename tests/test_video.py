@@ -10,8 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from geophys_core.video.container import UnreadableVideoError, probe
+from geophys_core.datasets.folders import collect_videos
+from geophys_core.video.container import probe
 from geophys_core.video.decode import decode
+from geophys_core.video.faults import UnreadableVideoError
 from geophys_core.video.frames import read_file
 from geophys_core.video.motion import motion
 from geophys_core.video.preprocess import preprocess, resize_in_float
@@ -65,7 +67,6 @@ def test_real_formats_decode_as_a_player_shows_them(shared):
         rows = {row["file"]: row for row in csv.DictReader(file, delimiter="\t")}
     with pytest.raises(UnreadableVideoError, match="no video stream"):
         probe(str(folder / rows.pop("audio_only.mp4")["file"]))
-    del rows["animated.webp"]
     for name, row in rows.items():
         frames, fps = probe(str(folder / name))
         assert (frames, fps) == (
@@ -114,10 +115,29 @@ def test_a_file_cut_short_is_unreadable_and_not_a_shorter_video(name, options):
     path = write_video(name, pixels, **options)
     assert probe(name)[0] == 30
     whole = path.read_bytes()
-    for share in (0.3, 0.6, 0.8):
+    for share in (0.3, 0.6, 0.8, 0.95):
         path.write_bytes(whole[: int(share * len(whole))])
         with pytest.raises(UnreadableVideoError):
             probe(name)
+
+
+def test_a_live_recording_with_no_stated_length_is_whole():
+    write_video("live.mkv", draw(0), container={"live": "1"})
+    assert probe("live.mkv")[0] == 6
+
+
+def test_an_animated_webp_is_a_video_and_a_plain_one_is_not(tmp_path):
+    pixels = draw(0)
+    first, *rest = map(Image.fromarray, pixels)
+    first.save("clip.webp", save_all=True, append_images=rest, duration=125, lossless=True)
+    first.convert("RGBA").save("thumbnail.webp", exif=b"Exif\0\0")
+    assert [entry.name for entry in collect_videos(["."])] == ["clip.webp"]
+    assert probe("clip.webp") == (6, 8)
+    np.testing.assert_array_equal([each.pixels for each in decode("clip.webp", range(6))], pixels)
+    path = tmp_path / "clip.webp"
+    path.write_bytes(path.read_bytes()[:-60])
+    with pytest.raises(UnreadableVideoError):
+        probe("clip.webp")
 
 
 def test_a_playlist_named_as_a_video_opens_no_other_file(tmp_path):
@@ -137,6 +157,8 @@ def test_held_frames_are_still_however_compressed_and_a_tiny_slow_object_is_not(
     held = np.repeat(first[None], 24, axis=0)
     for options in ({"crf": "18"}, {"crf": "30", "g": "8"}, {"codec": "mpeg4", "b": "1M"}):
         assert motion_of(held, **options) < 1, options
+    small = np.asarray(Image.fromarray(first).resize((160, 160)))
+    assert motion_of(np.repeat(small[None], 8, axis=0), crf="28") < 1
     for time, frame in enumerate(held):
         frame[60:63, 60 + time // 6 : 63 + time // 6] ^= 128
     assert motion_of(held) > 1

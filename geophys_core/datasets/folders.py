@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from geophys_core.errors import GeoPhysError
 from geophys_core.files import read_user_text
+from geophys_core.video.signatures import is_animated_webp
 
 log = logging.getLogger("geophys")
 
@@ -90,9 +91,14 @@ def _contents(folder: str) -> tuple[list[str], list[str]]:
                 continue
             if item.is_dir():
                 subfolders.append(item.name)
-            elif item.name.lower().endswith(VIDEO_SUFFIXES):
+            elif item.name.lower().endswith(VIDEO_SUFFIXES) or _is_webp_video(item):
                 videos.append(item.name)
     return videos, subfolders
+
+
+def _is_webp_video(item: os.DirEntry[str]) -> bool:
+    """A WebP that is one picture is a thumbnail or a first frame."""
+    return item.name.lower().endswith(".webp") and item.is_file() and is_animated_webp(item.path)
 
 
 def _walk(folder: str, prefix: str = "", above: tuple[tuple[int, int], ...] = ()) -> Iterator[str]:

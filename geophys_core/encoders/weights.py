@@ -151,11 +151,10 @@ def _how_to_get(refusals: dict[str, Exception]) -> str:
             remedy = f"Download https://huggingface.co/{source.repository}"
         lines.append(f"  {backbone}: {reason}")
         lines.append(f"    {remedy} to DIR/{name_in_folder(backbone)} and pass --weights DIR.")
-    others = [name for name in ("dinov2", "vonenet") if name not in refusals]
-    lines.append(
-        f"To go on without, pass --encoders {','.join(others)} (for a score, --backbone"
-        f" {others[0]})."
-        if others
-        else "`geophys fetch weights` downloads them where there is a network."
-    )
+    if others := [name for name in ("dinov2", "vonenet") if name not in refusals]:
+        lines.append(
+            f"To go on without: for a score, --backbone {others[0]}; otherwise --encoders"
+            f" {','.join(others)}. dinov2-small is the quick one on a CPU."
+        )
+    lines.append("In Python and in workflow jobs, these flags are keywords of the same names.")
     return "\n".join(lines)

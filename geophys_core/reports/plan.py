@@ -1,11 +1,15 @@
 """A plan in words, for `--plan` and `snakemake -n`."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary, size_in_words
 from geophys_core.stores.cache import Cache, StoreKind
 from geophys_core.stores.plan import Plan, store_bytes
+from geophys_core.video.sampling import Sampling
+from geophys_core.video.sources import Video
+from geophys_core.video.time_step import obstacle
 
 
 def describe_plan(plan: Plan, cache: Cache) -> Summary:
@@ -33,3 +37,16 @@ def describe_plan(plan: Plan, cache: Cache) -> Summary:
         Table(("encoder", "layer", "prep", "needed", "stored", "to compute", "size to add"), rows),
         f"Videos left per encoder: {left}. Videos to decode: {len(plan.needs)}.",
     ]
+
+
+def describe_steps(videos: Sequence[Video], sampling: Sampling) -> list[str]:
+    """The seconds between the frames that are measured."""
+    alike = {(video.frames, video.fps, video.problem, video.rate): video for video in videos}
+    measurable = [video for video in alike.values() if not obstacle(video, sampling)]
+    steps = sorted(video.selection(sampling).stride / video.fps for video in measurable)
+    if not steps:
+        return []
+    span = " to ".join(dict.fromkeys(f"{step:.3g}" for step in (steps[0], steps[-1])))
+    moved = sum(bool(video.rate) for video in videos)
+    note = f" Videos taken off their own step to match the others: {moved}." * bool(moved)
+    return [f"Time step: {span} s.{note}"]

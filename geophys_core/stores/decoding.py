@@ -12,7 +12,7 @@ from geophys_core.files import file_digest
 from geophys_core.stores.identity import CHANGED, signature
 from geophys_core.stores.plan import Need, clip_of
 from geophys_core.stores.runtime import Runtime
-from geophys_core.video.container import UnreadableVideoError
+from geophys_core.video.faults import UnreadableVideoError
 from geophys_core.video.frames import View, read_array, read_file
 from geophys_core.video.preprocess import Frames
 from geophys_core.video.sources import Video

@@ -14,6 +14,7 @@ from geophys_core.files import file_digest, read_memo, write_memo
 from geophys_core.machine import cpu_count
 from geophys_core.progress import track
 from geophys_core.stores.cache import Cache
+from geophys_core.video.faults import UnreadableVideoError
 from geophys_core.video.sources import Video
 
 CHANGED = "it changed or went away during the run; run again"
@@ -53,7 +54,7 @@ def _describe_file(path: str) -> Video:
 
 
 def _describe_video(path: str) -> Video:
-    from geophys_core.video.container import UnreadableVideoError, probe
+    from geophys_core.video.container import probe
 
     video = _describe_file(path)
     try:
@@ -117,7 +118,13 @@ def _read_and_remember(
             additions: Shard = {}
             for path, (video, settled) in zip(paths, results, strict=False):
                 if settled:
-                    additions[path] = [settled, *video[1:]]
+                    additions[path] = [
+                        settled,
+                        video.digest,
+                        video.frames,
+                        video.fps,
+                        video.problem,
+                    ]
                 yield path, video
             if additions:
                 write_memo(file, _read_shard(file) | additions)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from geophys_core.encoders.registry import ENCODERS, expand_layers
-from geophys_core.errors import GeoPhysError
 from geophys_core.stores.cache import Cache, StoreKind, clip_name
-from geophys_core.video.sampling import FEWEST_FRAMES, MOST_FRAMES, SLOTS, Sampling
+from geophys_core.video.sampling import Sampling
 from geophys_core.video.sources import Video
+from geophys_core.video.time_step import obstacle
 
 Wish = tuple[Sampling, StoreKind]
 
@@ -26,7 +26,13 @@ class Need(NamedTuple):
     """The stores that one video lacks. One decode serves them all."""
 
     video: Video
+    """With no `rate`, since each comparison that it is in may want another: the wishes hold it."""
     wishes: list[Wish]
+
+    @classmethod
+    def of(cls, video: Video, sampling: Sampling, kinds: Iterable[StoreKind]) -> "Need":
+        wishes = [(video.sampling(sampling), kind) for kind in kinds]
+        return cls(video._replace(rate=0.0) if video.rate else video, wishes)
 
 
 @dataclass(frozen=True)
@@ -40,17 +46,8 @@ class Plan:
 
 
 def clip_of(video: Video, sampling: Sampling) -> str | None:
-    """The name of the clip to measure, or None if the video is unreadable or too short."""
-    if video.problem:
-        return None
-    selection = sampling.select(video.frames, video.fps)
-    if selection.kept > MOST_FRAMES:
-        name = "a video" if video.in_memory else video.source
-        raise GeoPhysError(
-            f"at {sampling.fps:g} fps {name} keeps {selection.kept} frames, and the limit is"
-            f" {MOST_FRAMES}; lower --fps, or leave it out to spread {SLOTS} frames over the clip"
-        )
-    return clip_name(video.digest, selection) if selection.kept >= FEWEST_FRAMES else None
+    """The name of the clip to measure, or None if there is an `obstacle`."""
+    return None if obstacle(video, sampling) else clip_name(video.digest, video.selection(sampling))
 
 
 def clips_of(videos: Iterable[Video], sampling: Sampling) -> dict[str, Video]:
@@ -72,8 +69,9 @@ def make_plan(demands: Iterable[Demand], cache: Cache) -> Plan:
             for clip, video in clips.items() if absent else ():
                 if clip in absent:
                     if video.digest not in needs:
-                        needs[video.digest] = Need(video, [])
-                    needs[video.digest].wishes.append(wish)
+                        needs[video.digest] = Need.of(video, sampling, [])
+                    own = (video.sampling(sampling), kind) if video.rate else wish
+                    needs[video.digest].wishes.append(own)
     counts = {kind: len(clips) for kind, clips in wanted.items()}
     return Plan(counts, dict(missing), list(needs.values()))
 

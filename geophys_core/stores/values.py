@@ -146,4 +146,4 @@ def _repair(clip: str, video: Video, recipe: Recipe, cache: Cache) -> Need:
             if held:
                 log.warning("Rebuilding the damaged store %s", cache.store_path(held[0], clip))
             kinds[held[0] if held else kind] = None
-    return Need(video, [(recipe.sampling, kind) for kind in kinds])
+    return Need.of(video, recipe.sampling, kinds)

@@ -1,7 +1,7 @@
 """What a task that turns videos into a table must say. Commands and rules run any such task."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple
 
 from geophys_core.datasets.folders import Entry
@@ -10,8 +10,11 @@ from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary
 from geophys_core.stores.cache import StoreKind
 from geophys_core.stores.recipe import Recipe
-from geophys_core.tasks.measuring import Measurements
+from geophys_core.stores.runtime import Runtime
+from geophys_core.tasks.measuring import Measurements, describe
 from geophys_core.tasks.options import MeasuringOptions
+from geophys_core.video.sources import Video
+from geophys_core.video.time_step import Comparison, on_common_steps
 
 
 class Outcome(NamedTuple):
@@ -32,6 +35,15 @@ class Task(MeasuringOptions):
 
     @abstractmethod
     def conclude(self, entries: Sequence[Entry], measured: Measurements) -> Outcome: ...
+
+    def comparisons(self, entries: Sequence[Entry]) -> Iterable[Comparison]:
+        """Which videos are compared with each other: by default, those of each group."""
+        return ([rows] for rows in rows_by_group(entries).values())
+
+    def described(self, entries: Sequence[Entry], runtime: Runtime) -> list[Video]:
+        """What is known of the videos, with one time step for each comparison."""
+        videos = describe([entry.path for entry in entries], runtime)
+        return on_common_steps(videos, self.comparisons(entries), self.sampling)
 
     def store_kinds(self, recipe: Recipe) -> list[StoreKind]:
         """The stores to make of its videos, which have to serve the recipe."""

@@ -28,7 +28,7 @@ from geophys_core.reports.selection import ALL, FIRST, ORACLE, RANDOM, SCORE, Fi
 from geophys_core.reports.tables import Table, write_csv
 from geophys_core.tasks.commands import Command, show
 from geophys_core.tasks.options import UserPath
-from geophys_core.tasks.running import checked_table_path
+from geophys_core.tasks.running import checked_table_path, refuse_to_replace_inputs
 
 TABLE_NAME = "benchmark.csv"
 VERIFIER, SECOND = "verifier", "second verifier"
@@ -118,12 +118,9 @@ class Benchmark(Command):
         out = self.out
         if out and Path(out).suffix.lower() != ".csv":
             out = os.path.join(out, TABLE_NAME)
-        table = checked_table_path(out, TABLE_NAME, selection.COLUMNS)
+        table = checked_table_path(out, TABLE_NAME, selection.COLUMNS, self)
         paths = [table, *(f"{table[:-4]}_best_of_n.{ending}" for ending in ("csv", "png"))]
-        inputs = filter(None, (self.picks, self.scores, self.against, self.gt))
-        for given in inputs:
-            if os.path.realpath(os.path.expanduser(given)) in map(os.path.realpath, paths):
-                raise GeoPhysError(f"the results would replace {given}; choose another --out")
+        refuse_to_replace_inputs(paths, self)
         write_csv(paths[0], result.table)
         write_csv(paths[1], curve_table(result.curves))
         plot_curves(paths[2], result.curves)

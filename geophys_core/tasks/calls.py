@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from geophys_core.datasets.folders import collect_videos
+from geophys_core.datasets.folders import Entry, collect_videos
 from geophys_core.decisions.score import SCORE_SIGNALS
 from geophys_core.errors import GeoPhysError
 from geophys_core.geometry.members import Member
@@ -16,10 +16,11 @@ from geophys_core.stores.recipe import Recipe
 from geophys_core.tasks.configurations import DEFAULT_FOR_PAIRS, load_configuration
 from geophys_core.tasks.measuring import Measurements, describe, measure, report_problems
 from geophys_core.tasks.options import ConfiguredOptions, MeasuringOptions, Options, Rate
-from geophys_core.tasks.pairs import PairOptions
-from geophys_core.tasks.score import ScoreOptions, check_comparable, score_rows
+from geophys_core.tasks.pairs import PairOptions, consecutive_pairs
+from geophys_core.tasks.score import ScoreOptions, by_folder, check_comparable, score_rows
 from geophys_core.tasks.select import PickOptions
 from geophys_core.video.sources import Source
+from geophys_core.video.time_step import Comparison, on_common_steps
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,14 +48,17 @@ class _MeasureCall(ConfiguredOptions, _ArrayOptions):
 
 def rate(videos: Any, reference: Any, given: Mapping[str, object]) -> list[dict[str, Any]]:
     call = _RateCall.parse(given)
-    sources = _expanded(videos)
-    others = [] if reference is None else _expanded(reference)
-    is_reference = [False] * len(sources) + [True] * len(others)
+    scored = _expanded(videos)
+    others = [] if reference is None else _expanded(reference, is_reference=True)
+    entries, sources = zip(*scored, *others, strict=True)
+    is_reference = [entry.is_reference for entry in entries]
     check_comparable(is_reference)
-    measured = _measure(sources + others, call.members(), call, call.source_fps)
+    measured = _measure(sources, [by_folder(entries)], call.members(), call, call.source_fps)
     rows = score_rows(measured, is_reference).tolist()
     results = []
-    for name, row, status in zip(_names(sources), rows, measured.status, strict=False):
+    for name, row, status in zip(
+        _names(sources[: len(scored)]), rows, measured.status, strict=False
+    ):
         score, *signals = (None if is_empty(number) else number for number in row)
         named = dict(zip(SCORE_SIGNALS, signals, strict=True))
         results.append({"video": name, "score": score, "status": status, **named})
@@ -67,7 +71,8 @@ def compare(pairs: Any, given: Mapping[str, object]) -> list[dict[str, Any]]:
     if any(len(pair) != 2 for pair in listed):
         raise GeoPhysError("compare takes two videos, or a list of pairs of videos")
     sources = [source for pair in listed for source in pair]
-    verdicts = call.verdicts(_measure(sources, call.members(), call, call.source_fps))
+    comparisons = consecutive_pairs(len(sources))
+    verdicts = call.verdicts(_measure(sources, comparisons, call.members(), call, call.source_fps))
     keys = ("implausible", "plausible", "confidence", "status")
     return [
         dict(zip(keys, (*each.named(_names(pair)), each.confidence, each.status), strict=True))
@@ -83,9 +88,9 @@ def pick(candidates: Any, given: Mapping[str, object]) -> int | list[int | None]
     if _is_one_video(candidates) or not scenarios or not all(scenarios):
         raise GeoPhysError("pick takes a list of candidate videos, or a list of such lists")
     sources = [source for scenario in scenarios for source in scenario]
-    measured = _measure(sources, call.members(), call, call.source_fps)
-    edges = pairwise(accumulate(map(len, scenarios), initial=0))
-    picks = [call.pick(measured, range(*edge)).candidate for edge in edges]
+    places = [range(*edge) for edge in pairwise(accumulate(map(len, scenarios), initial=0))]
+    measured = _measure(sources, [[rows] for rows in places], call.members(), call, call.source_fps)
+    picks = [call.pick(measured, rows).candidate for rows in places]
     return picks if nested else picks[0]
 
 
@@ -94,8 +99,8 @@ def member_values(videos: Any, given: Mapping[str, object]) -> "pd.DataFrame":
 
     call = _MeasureCall.parse(given)
     members = load_configuration(call, DEFAULT_FOR_PAIRS).members
-    sources = _expanded(videos)
-    values = _measure(sources, members, call, call.source_fps).values
+    sources = [source for _, source in _expanded(videos)]
+    values = _measure(sources, [], members, call, call.source_fps).values
     names = _names(sources)
     table: pd.DataFrame = members_table(list(map(str, names)), members, values).to_pandas()
     table = table.astype(dict.fromkeys(("video", *Member._fields), str))
@@ -106,13 +111,14 @@ def member_values(videos: Any, given: Mapping[str, object]) -> "pd.DataFrame":
 
 def _measure(
     sources: Sequence[Source],
+    comparisons: Iterable[Comparison],
     members: Sequence[Member],
     options: MeasuringOptions,
     source_fps: float | None,
 ) -> Measurements:
     runtime = options.runtime()
     recipe = Recipe.of(members, options.sampling, runtime)
-    videos = describe(sources, runtime, source_fps)
+    videos = on_common_steps(describe(sources, runtime, source_fps), comparisons, options.sampling)
     measured = measure(videos, recipe, runtime, allow_still=options.allow_still)
     report_problems(_names(sources), measured)
     return measured
@@ -132,19 +138,15 @@ def _listed(items: Any) -> list[Any]:
     return [items] if _is_one_video(items) else list(items)
 
 
-def _expanded(videos: Any) -> list[Source]:
-    """With each folder or list replaced by its videos."""
-    sources: list[Source] = []
+def _expanded(videos: Any, *, is_reference: bool = False) -> list[tuple[Entry, Source]]:
+    """With each folder or list replaced by its videos. Arrays make one folder together."""
+    found: list[tuple[Entry, Source]] = []
     for item in _listed(videos):
-        found = (
-            [entry.path for entry in collect_videos([os.fspath(item)])]
-            if _is_path(item)
-            else [item]
-        )
-        sources += found
-    if not sources:
+        entries = collect_videos([os.fspath(item)]) if _is_path(item) else [Entry("", "", "")]
+        found += [(each._replace(is_reference=is_reference), each.path or item) for each in entries]
+    if not found:
         raise GeoPhysError("the list of videos is empty")
-    return sources
+    return found
 
 
 def _names(sources: Sequence[Any]) -> list[str | int]:

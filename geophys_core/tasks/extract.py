@@ -25,7 +25,7 @@ from geophys_core.reports.terminal import Summary
 from geophys_core.stores.cache import StoreKind
 from geophys_core.stores.fill import check_device, fill
 from geophys_core.stores.inventory import stored_files
-from geophys_core.stores.plan import Demand, clip_of, make_plan
+from geophys_core.stores.plan import Demand, make_plan
 from geophys_core.stores.recipe import Recipe, identities
 from geophys_core.stores.runtime import Runtime
 from geophys_core.tasks.commands import PLAN_HELP, Command, show
@@ -38,6 +38,7 @@ from geophys_core.tasks.configurations import (
 from geophys_core.tasks.measuring import describe
 from geophys_core.tasks.options import ConfiguredOptions, EncoderName, UserPath, UserPaths, Words
 from geophys_core.video.sampling import PREPS, Prep, Protocol, Sampling
+from geophys_core.video.time_step import obstacle
 
 
 class StoreChoice(ConfiguredOptions):
@@ -167,9 +168,9 @@ class Extract(Command, StoreChoice):
             write_index(video_set, videos, runtime.cache)
         fill(plan.needs, runtime)
         failed = [
-            f"{video.source}: {video.problem or 'too short'}"
+            f"{video.source}: {ruled_out[1]}"
             for video in runtime.cache.with_findings(videos)
-            if not clip_of(video, self.sampling)
+            if (ruled_out := obstacle(video, self.sampling))
         ]
         show([*failed, f"Wrote {runtime.counts['stores_written']} stores."])
         return int(bool(failed))

@@ -4,24 +4,23 @@ import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from geophys_core.arrays import Floats
 from geophys_core.errors import GeoPhysError
+from geophys_core.stores.cache import clip_name
 from geophys_core.stores.fill import check_device, encode
 from geophys_core.stores.identity import CHANGED, identify
-from geophys_core.stores.plan import Demand, Need, Plan, clip_of, clips_of, make_plan
+from geophys_core.stores.plan import Demand, Need, clips_of, make_plan
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.runtime import Runtime
 from geophys_core.stores.values import Rows, member_rows
-from geophys_core.video.sampling import FEWEST_FRAMES
-from geophys_core.video.sources import Source, Video, describe_array
+from geophys_core.video.sources import Source, Status, Video, describe_array
+from geophys_core.video.time_step import obstacle
 
 log = logging.getLogger("geophys")
 
-Status = Literal["ok", "still", "too_short", "unreadable"]
 FAILED = ("too_short", "unreadable")
 
 LEAST_MOTION = 1.0
@@ -57,10 +56,6 @@ def describe(
     ]
 
 
-def plan_for(videos: Sequence[Video], recipe: Recipe, runtime: Runtime) -> Plan:
-    return make_plan([Demand(videos, recipe.sampling, recipe.kinds)], runtime.cache)
-
-
 def measure(
     videos: Sequence[Video], recipe: Recipe, runtime: Runtime, *, allow_still: bool
 ) -> Measurements:
@@ -71,15 +66,15 @@ def measure(
     arrays = [video for video in videos if video.in_memory]
     if sampling.fps and not all(array.fps for array in arrays):
         raise GeoPhysError("fps needs the frame rate of videos given as arrays; pass source_fps")
-    wishes = [(sampling, kind) for kind in recipe.kinds]
-    needs = [Need(array, wishes) for array in clips_of(arrays, sampling).values()]
+    needs = [
+        Need.of(array, sampling, recipe.kinds) for array in clips_of(arrays, sampling).values()
+    ]
+    needs += make_plan([Demand(files, sampling, recipe.kinds)], runtime.cache).needs
 
     rows: Rows = {}
-    for video, stores in encode(needs + plan_for(files, recipe, runtime).needs, runtime):
-        if video.in_memory and (clip := clip_of(video, sampling)):
-            rows[clip] = recipe.row(
-                {kind: store for (_, kind), store in stores.items()}.__getitem__
-            )
+    for video, stores in encode(needs, runtime):
+        for clip in {clip for clip, _ in stores} if video.in_memory else ():
+            rows[clip] = recipe.row({kind: stores[clip, kind] for kind in recipe.kinds}.__getitem__)
     clips = clips_of(runtime.cache.with_findings(files), sampling)
     rows |= member_rows(clips, recipe, runtime, save=len(clips) >= FEWEST_CLIPS_TO_SAVE)
     return assemble(runtime.cache.with_findings(videos), rows, recipe, allow_still=allow_still)
@@ -93,13 +88,9 @@ def assemble(
     values = np.full((len(videos), len(recipe.members)), np.nan)
     outcomes: list[tuple[Status, str]] = []
     for place, video in enumerate(videos):
-        clip = clip_of(video, sampling)
-        if video.problem:
-            outcomes.append(("unreadable", video.problem))
-        elif clip is None:
-            kept = sampling.select(video.frames, video.fps).kept
-            outcomes.append(("too_short", f"{kept} frames to measure; {FEWEST_FRAMES} are needed"))
-        elif clip not in rows:
+        if ruled_out := obstacle(video, sampling):
+            outcomes.append(ruled_out)
+        elif (clip := clip_name(video.digest, video.selection(sampling))) not in rows:
             outcomes.append(("unreadable", CHANGED))
         else:
             values[place] = rows[clip][:-1]

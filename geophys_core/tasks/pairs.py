@@ -1,6 +1,6 @@
 """A verdict on each pair."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -23,6 +23,7 @@ from geophys_core.tasks.configurations import (
 )
 from geophys_core.tasks.measuring import Measurements
 from geophys_core.tasks.options import ConfiguredOptions, UserPath
+from geophys_core.video.time_step import Comparison
 
 
 class Verdict(NamedTuple):
@@ -39,6 +40,10 @@ class Verdict(NamedTuple):
         if self.implausible is None:
             return None, None
         return pair[self.implausible], pair[1 - self.implausible]
+
+
+def consecutive_pairs(videos: int) -> Iterable[Comparison]:
+    return ([[first, first + 1]] for first in range(0, videos, 2))
 
 
 class PairOptions(ConfiguredOptions):
@@ -107,6 +112,9 @@ class PairsTask(PairOptions, Task):
                 )
         return [video for videos in cases.values() for video in videos]
 
+    def comparisons(self, entries: Sequence[Entry]) -> Iterable[Comparison]:
+        return consecutive_pairs(len(entries))
+
     def other_inputs(self) -> object:
         return self.configuration
 
@@ -118,12 +126,16 @@ class PairsTask(PairOptions, Task):
         ]
         table = Table(self.columns, rows)
         undecided = sum(verdict.implausible is None for verdict in verdicts)
-        summary: Summary = [table.head(), f"{len(rows)} pairs, {undecided} undecided."]
+        summary: Summary = [table.head(), f"Pairs: {len(rows)}. Undecided: {undecided}."]
         if self.labelled or self.pairs:
             right = sum(verdict.implausible == 1 for verdict in verdicts)
             summary.append(
                 f"Accuracy: {(right + undecided / 2) / len(rows):.1%} ({right} of {len(rows)}"
                 f" right, {undecided} undecided counted as half)."
+            )
+        if self.labelled and not self.pairs:
+            summary.append(
+                f"The first in sorted order, such as {entries[0].path}, counts as plausible."
             )
         if self.pairs:
             credit = np.array([0.5 if each is None else each for each, _ in verdicts], np.float64)

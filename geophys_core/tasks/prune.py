@@ -40,6 +40,8 @@ class Prune(Command, CacheOptions):
             and (not self.encoders or file.kind.backbone in self.encoders)
         ]
         show([f"To remove from {self.cache.root}", *describe_stores(doomed)])
+        if not doomed:
+            return 0
         if not self.yes:
             show(["Nothing was removed; add --yes to go ahead."])
             return 0

@@ -1,25 +1,29 @@
 """A score for each video."""
 
 import math
+import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from pydantic import Field
 
 from geophys_core.arrays import Floats
 from geophys_core.datasets.folders import Entry, collect_videos
+from geophys_core.decisions.paired import paired_differences
 from geophys_core.decisions.score import SCORE_SIGNALS, percentile_scores
 from geophys_core.encoders.registry import ENCODERS
 from geophys_core.errors import GeoPhysError
 from geophys_core.geometry.members import Member
+from geophys_core.reports.paired import describe_differences
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary
 from geophys_core.tasks.base import Outcome, Task, rows_by_group
 from geophys_core.tasks.configurations import check_member
-from geophys_core.tasks.measuring import FAILED, Measurements
+from geophys_core.tasks.measuring import Measurements
 from geophys_core.tasks.options import ENCODER_CHOICES, EncoderName, MeasuringOptions, UserPaths
 from geophys_core.video.sampling import Prep
+from geophys_core.video.time_step import Comparison
 
 
 class ScoreOptions(MeasuringOptions):
@@ -40,6 +44,14 @@ def check_comparable(is_reference: Sequence[bool]) -> None:
             "a score is a percentile among videos, so one video alone has none; add more videos,"
             " or give a reference"
         )
+
+
+def by_folder(entries: Sequence[Entry]) -> Comparison:
+    """A score compares all its videos, those of the reference too."""
+    folders: dict[tuple[str, bool], list[int]] = {}
+    for row, entry in enumerate(entries):
+        folders.setdefault((entry.group, entry.is_reference), []).append(row)
+    return list(folders.values())
 
 
 def score_rows(measured: Measurements, is_reference: Sequence[bool]) -> Floats:
@@ -79,6 +91,9 @@ class ScoreTask(ScoreOptions, Task):
         check_comparable([entry.is_reference for entry in entries])
         return entries
 
+    def comparisons(self, entries: Sequence[Entry]) -> Iterable[Comparison]:
+        return [by_folder(entries)]
+
     def conclude(self, entries: Sequence[Entry], measured: Measurements) -> Outcome:
         scores = score_rows(measured, [entry.is_reference for entry in entries])
         rows = [
@@ -95,8 +110,18 @@ class ScoreTask(ScoreOptions, Task):
             )
             for folder, places in rows_by_group(entries).items()
         ]
-        headings = ("folder", "mean score", "standard error", "count", "still", "failed")
+        headings = ("folder", "mean score", "standard error", "count", "still", "not measured")
         summary: Summary = [Table(headings, folders), "A higher score is less plausible."]
+        if len(folders) == 1 and not self.reference:
+            summary.append(
+                "A folder scored alone has a mean of 0.5. To compare models, name each one's folder"
+                " or give a reference."
+            )
+        scored: dict[str, dict[str, float]] = {folder: {} for folder, *_ in folders}
+        for entry, score in zip(entries, scores[:, 0].tolist(), strict=True):
+            if not entry.is_reference and not math.isnan(score):
+                scored[entry.group][os.path.splitext(entry.name)[0]] = score
+        summary += describe_differences(paired_differences(scored))
         return Outcome(Table(self.columns, rows), summary)
 
 
@@ -108,5 +133,5 @@ def _folder_figures(scores: Floats, statuses: Counter[str]) -> tuple[float, floa
         float(scored.std(ddof=1)) / math.sqrt(count) if count > 1 else math.nan,
         count,
         f"{statuses['still'] / len(scores):.0%}",
-        sum(statuses[status] for status in FAILED),
+        len(scores) - statuses["ok"] - statuses["still"],
     )

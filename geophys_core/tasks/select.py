@@ -114,11 +114,12 @@ class SelectTask(PickOptions, Task):
             for name, pick in picks.items()
         ]
         table = Table(self.columns, rows)
+        ties = sum(pick.margin == 0 for pick in picks.values())
         set_aside = sum(pick.set_aside for pick in picks.values())
         summary: Summary = [
             table.head(),
-            f"{len(chosen)} picks in {len(picks)} scenarios; {set_aside} candidates set aside as"
-            " still, too short or unreadable.",
+            f"Picks: {len(chosen)} of {len(picks)}. Ties, won by the first: {ties}. Candidates set"
+            f" aside as not ok: {set_aside}.",
         ]
         if self.gt and chosen:
             summary.append(self._against_truth(picks, groups))

@@ -9,7 +9,10 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
 
 from geophys_core.arrays import Pixels
-from geophys_core.video.container import UnreadableVideoError, check_frame_size, open_video
+from geophys_core.video.container import open_video
+from geophys_core.video.faults import UnreadableVideoError, check_frame_size
+from geophys_core.video.signatures import is_animated_webp
+from geophys_core.video.webp import webp_frames
 
 
 class Picture(NamedTuple):
@@ -27,6 +30,10 @@ class _Orientation(NamedTuple):
 
 def decode(path: str, wanted: Container[int], threads: int = 1) -> Iterator[Picture | None]:
     """One item for every frame that decodes: its picture if its number is wanted, else None."""
+    if is_animated_webp(path):
+        for number, (image, _) in enumerate(webp_frames(path)):
+            yield Picture(np.array(image.convert("RGB")), 1.0) if number in wanted else None
+        return
     with open_video(path) as (container, stream):
         stream.thread_type = "AUTO"
         stream.thread_count = threads

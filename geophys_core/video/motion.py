@@ -7,7 +7,7 @@ from torch.nn.functional import avg_pool2d
 BLOCK_SIDE = 4
 # Codecs treat colour more coarsely than brightness, so a change of colour alone counts less.
 COLOUR_WEIGHT = 0.25
-LEAST_NOISE, MOST_NOISE = 2.0, 8.0
+LEAST_NOISE, MOST_NOISE, LEAST_NOISE_WHEN_FAINT = 4.5, 8.0, 2.0
 
 
 def motion(frames: Tensor) -> Tensor:
@@ -22,8 +22,9 @@ def motion(frames: Tensor) -> Tensor:
     brightness = 0.299 * blocks[:, 0] + 0.587 * blocks[:, 1] + 0.114 * blocks[:, 2]
     change = torch.maximum(_span(brightness), COLOUR_WEIGHT * _span(blocks).amax(0))
     largest = change.topk(len(change) // 100).values
-    noise = torch.minimum(2.5 * largest[-1], _span(brightness.flatten()) / 8)
-    return largest[0] / noise.clamp(LEAST_NOISE, MOST_NOISE)
+    noise = (2.5 * largest[-1]).clamp(LEAST_NOISE, MOST_NOISE)
+    when_faint = (_span(brightness.flatten()) / 8).clamp(min=LEAST_NOISE_WHEN_FAINT)
+    return largest[0] / torch.minimum(noise, when_faint)
 
 
 def _span(values: Tensor) -> Tensor:

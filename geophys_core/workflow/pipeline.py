@@ -5,12 +5,13 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from geophys_core.errors import GeoPhysError, explain
 from geophys_core.machine import gpus_to_share
 from geophys_core.reports.terminal import log_to, render
 from geophys_core.tasks.registry import TASKS
+from geophys_core.video.sources import Status
 from geophys_core.workflow.folder import example_configuration
 from geophys_core.workflow.orders import Plans, read_json
 from geophys_core.workflow.planner import JobPlan, plan_jobs
@@ -113,7 +114,7 @@ class Pipeline:
         for job, table in zip(self.tasks, self.tables(), strict=True):
             if os.path.exists(record := self.result(job, "run.json")):
                 counts = read_json(record)["counts"]
-                statuses = ("ok", "still", "too_short", "unreadable")
+                statuses = get_args(Status)
                 tally = ", ".join(f"{counts[each]} {each}" for each in statuses if each in counts)
                 lines.append(f"{table}: {counts['videos']} videos ({tally})" if tally else table)
         return "\n".join(lines)

@@ -11,13 +11,12 @@ from geophys_core.datasets.folders import Entry
 from geophys_core.errors import GeoPhysError
 from geophys_core.files import fingerprint, write_json
 from geophys_core.machine import gpus_to_share
-from geophys_core.reports.plan import describe_plan
+from geophys_core.reports.plan import describe_plan, describe_steps
 from geophys_core.reports.terminal import Summary
 from geophys_core.stores.plan import Demand, Need, backbones_with_weights, clips_of, make_plan
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.values import CLIPS_PER_TABLE, saved_clips
 from geophys_core.tasks.base import Task
-from geophys_core.tasks.measuring import describe
 from geophys_core.tasks.options import MachineOptions
 from geophys_core.video.sources import Video
 from geophys_core.workflow.orders import Plans
@@ -70,6 +69,8 @@ def plan_jobs(
         for job in jobs:
             if inputs := job.task.describe_inputs():
                 summary += [f"Job {job.name} reads", *inputs]
+            steps = describe_steps(job.videos, job.recipe.sampling)
+            summary += [f"Job {job.name}. {line}" for line in steps]
         summary += describe_plan(plan, machine.cache)
         needs[machine] = plan.needs
         if backbones := backbones_with_weights(plan.needs):
@@ -95,7 +96,7 @@ def _survey(tasks: Mapping[str, Task]) -> list[_Job]:
         except GeoPhysError as error:
             raise GeoPhysError(f"job {name}: {error}") from None
     for job in jobs:
-        job.videos = describe([entry.path for entry in job.entries], job.task.runtime())
+        job.videos = job.task.described(job.entries, job.task.runtime())
     return jobs
 
 

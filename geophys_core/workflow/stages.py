@@ -168,7 +168,7 @@ def _sampled(video: Video, sampling: Sampling) -> tuple[float | None, ...]:
     """Frames, frames used, frame rate, and the seconds between the frames used."""
     if video.problem:
         return None, None, None, None
-    stride, kept = sampling.select(video.frames, video.fps)
+    stride, kept = video.selection(sampling)
     return video.frames, kept, video.fps, round(stride / video.fps, 6)
 
 
