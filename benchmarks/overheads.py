@@ -20,6 +20,7 @@ from geophys_core.encoders.reduce import inner_products
 from geophys_core.encoders.registry import ENCODERS
 from geophys_core.geometry.trajectories import Trajectories
 from geophys_core.stores.cache import StoreKind
+from geophys_core.stores.identity import SETTLING_NANOSECONDS
 from geophys_core.stores.plan import clips_of
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.store import Store, write_store
@@ -27,8 +28,6 @@ from geophys_core.tasks.measuring import describe
 from geophys_core.tasks.pairs import PairOptions
 
 GEOPHYS = (sys.executable, "-m", "geophys")
-SETTLING_SECONDS = 2
-"""A file's hash is remembered only once the file is this old."""
 
 
 def values_and_startup() -> None:
@@ -155,7 +154,7 @@ def interfaces() -> None:
                 Scene(600 + n, 144, 256).write(
                     folder / "clips" / f"{n // 2:03}" / f"{n % 2}.mp4", 6
                 )
-            time.sleep(SETTLING_SECONDS)
+            time.sleep(SETTLING_NANOSECONDS / 1e9)
             for task, (options, call) in tasks.items():
                 job = {"task": task, "videos": "clips", **options}
                 (folder / "job.yaml").write_text(yaml.safe_dump({"jobs": {task: job}}))

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import yaml
 
+from geophys_core.stores.identity import SETTLING_NANOSECONDS
 from tests.clips import write_clip
 from tests.conftest import ROOT, snakemake
 
@@ -50,6 +51,11 @@ def wait_for(condition):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.01)
     return found
+
+
+def let_videos_settle():
+    """Only then are their hashes remembered."""
+    time.sleep(SETTLING_NANOSECONDS / 1e9)
 
 
 class Folder:

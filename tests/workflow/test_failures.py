@@ -16,7 +16,7 @@ from geophys_core.video.container import probe
 from tests.clips import draw, write_clip, write_video
 from tests.conftest import run_process, unavailable
 from tests.workflow.conftest import VIDEOS
-from tests.workflow.folder import FRAMES, Folder
+from tests.workflow.folder import FRAMES, Folder, let_videos_settle
 
 
 def test_kill_9_at_seeded_moments_repeats_at_most_the_video_in_flight(fresh, undisturbed):
@@ -76,6 +76,7 @@ def test_damaged_stores_values_and_memos_are_made_again(encoded, undisturbed):
     os.truncate(emptied, 0)
     os.truncate(truncated, truncated.stat().st_size // 2)
     flip(corrupt, -100)
+    let_videos_settle()
     run = encoded.run()
     assert (run.stores, len(run.decoded)) == (damaged, 3)
     assert encoded.tables() == undisturbed.tables()
@@ -94,6 +95,7 @@ def test_two_runs_and_a_reader_share_a_cache_without_locks(tmp_path, undisturbed
     cache = tmp_path / "stores"
     one, two = (Folder(tmp_path / name, VIDEOS, stores=str(cache)) for name in ("one", "two"))
     reads, locked = 0, set()
+    let_videos_settle()
     with one.started() as first, two.started() as second:
         while first.poll() is None or second.poll() is None:
             with open("/proc/locks") as locks:
