@@ -58,8 +58,9 @@ def time_files(clips: list[Path], folder: Path, baseline_videos: int) -> None:
     pairs, count = list(zip(clips[::2], clips[1::2], strict=True)), len(clips)
     with sampling_use() as use:
         loaded = seconds_of(lambda: geophys.compare(pairs, stores=folder / "loaded")) / count
-    command = [sys.executable, "-m", "geophys", "pairs", "--videos", "pairs", "--stores", "cold"]
-    cold = time_process(command, folder).seconds
+    command = [sys.executable, "-m", "geophys", "pairs", "--videos", folder / "pairs"]
+    command += ["--stores", folder / "cold", "--out", folder / "verdicts.csv"]
+    cold = time_process(command).seconds
     # Two sizes of run separate the baseline's start-up from its cost per video.
     baseline = [sys.executable, "-m", "benchmarks.baseline", "--device", "cuda"]
     few, more = (time_process([*baseline, *clips[:n]]).seconds for n in (1, 1 + baseline_videos))

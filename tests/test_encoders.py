@@ -9,7 +9,7 @@ import torch
 import transformers
 from safetensors.torch import load_file
 
-from geophys_core.encoders import base, cornet, linear, resnet, vonenet
+from geophys_core.encoders import cornet, linear, resnet, vonenet
 from geophys_core.encoders.engine import Model, loaded_model
 from geophys_core.encoders.registry import ENCODERS
 from geophys_core.encoders.vit import VisionTransformer
@@ -73,8 +73,7 @@ def test_float16_operands_survive_a_residual_stream_that_float16_cannot_hold(tmp
     weights = find_weights("dinov3", str(tmp_path))
     expected = VisionTransformer(weights, ["3"], CPU).forward(IMAGE, ["3"])["3"]
     assert expected.abs().max() > torch.finfo(torch.float16).max
-    for module in (base, linear):
-        monkeypatch.setattr(module, "operand_type", lambda _: torch.float16)
+    monkeypatch.setattr(linear, "operand_type", lambda _: torch.float16)
     monkeypatch.setattr(linear, "prefers_onednn", lambda _: False)
     found = VisionTransformer(weights, ["3"], CPU).forward(IMAGE, ["3"])["3"]
     assert found.dtype == torch.float32

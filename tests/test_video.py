@@ -16,7 +16,7 @@ from geophys_core.video.decode import decode
 from geophys_core.video.faults import UnreadableVideoError
 from geophys_core.video.frames import read_file
 from geophys_core.video.motion import motion
-from geophys_core.video.preprocess import preprocess, resize_in_float
+from geophys_core.video.preprocess import preprocess
 from geophys_core.video.sampling import Sampling
 from tests.clips import EXAMPLES, draw, write_lossless, write_video
 
@@ -38,9 +38,9 @@ def test_the_protocols_share_frames_where_the_method_says():
     assert Sampling(fps=8).select(300, 24).indices == range(0, 300, 3)
 
 
-@pytest.mark.parametrize(("height", "width"), [(406, 720), (300, 200), (48, 64)])
-def test_both_resizes_are_pillows_to_within_rounding(height, width):
-    pixels = draw(0, 1, height, width)
+@pytest.mark.parametrize(("height", "width"), [(406, 720), (300, 200), (48, 64), (512, 512)])
+def test_resizing_is_pillows_to_within_rounding_and_on_a_gpu_exactly(height, width, monkeypatch):
+    pixels = np.random.default_rng(0).integers(0, 256, (1, height, width, 3), dtype=np.uint8)
     image, tensor = Image.fromarray(pixels[0]), torch.from_numpy(pixels)
 
     def resize(width, height):  # Widths first: only from version 13 may Pillow start with heights.
@@ -51,14 +51,13 @@ def test_both_resizes_are_pillows_to_within_rounding(height, width):
     size = [round(side * 256 / min(image.size)) for side in image.size]
     left, top = ((side - 224) // 2 for side in size)
     cropped = resize(*size).crop((left, top, left + 224, top + 224))
-    for found, expected in [
-        (preprocess(tensor, "direct"), direct),
-        (preprocess(tensor, "hf"), cropped),
-        (resize_in_float(tensor.permute(0, 3, 1, 2), 224, 224).permute(0, 2, 3, 1), direct),
-    ]:
-        difference = np.abs(found[0].numpy().astype(int) - np.asarray(expected))
+    for prep, expected in (("direct", direct), ("hf", cropped)):
+        difference = np.abs(preprocess(tensor, prep)[0].numpy().astype(int) - np.asarray(expected))
         assert difference.max() <= 2
         assert (difference > 0).mean() < 0.01
+        with monkeypatch.context() as as_on_a_gpu:
+            as_on_a_gpu.setattr("geophys_core.video.preprocess.has_8_bit_filter", lambda _: False)
+            np.testing.assert_array_equal(preprocess(tensor, prep)[0], expected)
 
 
 def test_real_formats_decode_as_a_player_shows_them(shared):

@@ -27,7 +27,8 @@ class VisionTransformer(Encoder):
         blank = torch.zeros(1, 3, SIDE, SIDE)
         patchify = next(part for part in model.embeddings.modules() if isinstance(part, nn.Conv2d))
         self.patch_side = patchify.kernel_size[0]
-        self.patch_weight = patchify.weight.flatten(1).to(device, self.operand_type, copy=True)
+        # In float32 on every device: it is cheap, and rounding here would pass for motion.
+        self.patch_weight = patchify.weight.flatten(1).to(device, copy=True)
         # A blank image's embedding is all that does not depend on the image: [1, tokens, width].
         self.constant_tokens = model.embeddings(blank).to(device)
         self.leading_tokens = self.constant_tokens.shape[1] - (SIDE // self.patch_side) ** 2
@@ -48,7 +49,7 @@ class VisionTransformer(Encoder):
     def forward(self, images: Tensor, layers: Sequence[str]) -> Activations:
         side = self.patch_side
         patches = images.unfold(2, side, side).unfold(3, side, side).permute(0, 2, 3, 1, 4, 5)
-        patches = patches.to(self.operand_type).flatten(3).flatten(1, 2)
+        patches = patches.flatten(3).flatten(1, 2)
         tokens = self.constant_tokens.repeat(len(images), 1, 1)
         tokens[:, self.leading_tokens :] += functional.linear(patches, self.patch_weight)
         activations = {}

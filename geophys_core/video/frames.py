@@ -14,7 +14,7 @@ from geophys_core.video.sources import VideoArray
 View = tuple[Selection, str]
 """The frames to keep, and their prep."""
 
-FRAMES_PER_RESIZE = 10
+FRAMES_PER_RESIZE = 30
 
 
 def read_file(path: str, views: Collection[View], threads: int) -> tuple[dict[View, Frames], int]:

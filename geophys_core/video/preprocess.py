@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
+from geophys_core.video.fixed_point import resample
+
 SIDE = 224
 HF_SHORT_SIDE = 256
 
@@ -25,25 +27,17 @@ def preprocess(images: Tensor, prep: str, pixel_aspect: float = 1.0) -> Tensor:
     if prep == "hf":
         shown = (images.shape[1], images.shape[2] * pixel_aspect)
         height, width = (round(side * HF_SHORT_SIDE / min(shown)) for side in shown)
-    resized = _resize(images.permute(0, 3, 1, 2), height, width).permute(0, 2, 3, 1)
-    top, left = (height - SIDE) // 2, (width - SIDE) // 2
-    return resized[:, top : top + SIDE, left : left + SIDE]
+    rows, columns = (slice((side - SIDE) // 2, (side + SIDE) // 2) for side in (height, width))
+    if not has_8_bit_filter(images.device):
+        return resample(resample(images, 2, width, columns), 1, height, rows)
+    resized = interpolate(
+        images.permute(0, 3, 1, 2), (height, width), mode="bicubic", antialias=True
+    )
+    return resized.permute(0, 2, 3, 1)[:, rows, columns]
 
 
-def _resize(images: Tensor, height: int, width: int) -> Tensor:
-    """uint8 [n, 3, H, W] -> uint8 [n, 3, height, width]"""
-    if images.device.type == "cpu":
-        return interpolate(images, (height, width), mode="bicubic", antialias=True)
-    return resize_in_float(images, height, width)
-
-
-def resize_in_float(images: Tensor, height: int, width: int) -> Tensor:
-    """For devices with no uint8 filter. Pillow rounds after each of its two passes, and member
-    values move by percents if that is left out."""
-    for size in ((images.shape[2], width), (height, width)):
-        exact = interpolate(images.float(), size, mode="bicubic", antialias=True)
-        images = exact.add_(0.5).clamp_(0, 255).to(torch.uint8)
-    return images
+def has_8_bit_filter(device: torch.device) -> bool:
+    return device.type == "cpu"
 
 
 def without_repeats(images: Tensor) -> Frames:
