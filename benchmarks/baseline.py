@@ -130,8 +130,11 @@ def main() -> None:
     parser.add_argument("--weights")
     parser.add_argument("--device", default="cpu")
     given = parser.parse_args()
-    members = PairOptions.parse({"config": given.config, "encoders": given.encoders}).members()
-    print(json.dumps(member_values(given.videos, members, given.weights, given.device)))
+    options = PairOptions.parse(
+        {key: value for key, value in vars(given).items() if key != "videos"}
+    )
+    weights = options.runtime().weights
+    print(json.dumps(member_values(given.videos, options.members(), weights, given.device)))
 
 
 if __name__ == "__main__":

@@ -58,6 +58,9 @@ def time_files(clips: list[Path], folder: Path, baseline_videos: int) -> None:
     pairs, count = list(zip(clips[::2], clips[1::2], strict=True)), len(clips)
     with sampling_use() as use:
         loaded = seconds_of(lambda: geophys.compare(pairs, stores=folder / "loaded")) / count
+    print(
+        f"Models loaded: {loaded:.3f} s a video, with the GPU busy {np.mean(use):.0f}% of the time."
+    )
     command = [sys.executable, "-m", "geophys", "pairs", "--videos", folder / "pairs"]
     command += ["--stores", folder / "cold", "--out", folder / "verdicts.csv"]
     cold = time_process(command).seconds
@@ -76,7 +79,6 @@ def time_files(clips: list[Path], folder: Path, baseline_videos: int) -> None:
         ),
     ]
     print_table(("Four encoders, both preps, 720p", "Baseline", "GeoPhys", "Ratio"), rows)
-    print(f"With the models loaded, the GPU was busy {np.mean(use):.0f}% of the time.")
 
 
 def time_pick() -> None:

@@ -51,7 +51,10 @@ class VisionTransformer(Encoder):
         patches = images.unfold(2, side, side).unfold(3, side, side).permute(0, 2, 3, 1, 4, 5)
         patches = patches.flatten(3).flatten(1, 2)
         tokens = self.constant_tokens.repeat(len(images), 1, 1)
-        tokens[:, self.leading_tokens :] += functional.linear(patches, self.patch_weight)
+        # Frame by frame, so that the sums run in one order at any batch size: a last bit that
+        # changed here would change how float16 rounds in every block.
+        for frame, its_patches in zip(tokens, patches, strict=True):
+            frame[self.leading_tokens :].addmm_(its_patches, self.patch_weight.T)
         activations = {}
         for depth, block in enumerate(self.blocks[: max(map(int, layers))], start=1):
             tokens = block(tokens, self.rotation)
