@@ -11,6 +11,7 @@ dependencies:
       - gdown>=7
       - h5py>=3.11
       - huggingface_hub>=1.3
+      - jinja2>=3.1
       - joblib>=1.4
       - matplotlib>=3.9
       - numpy>=2

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -73,6 +74,30 @@ def run_process(*command, cwd=None, **environment):
 def snakemake(*arguments, **options):
     """The checkout's workflow, run in the present folder."""
     return run_process("snakemake", "-s", ROOT / "Snakefile", *arguments, **options)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        unavailable("neither chromium nor google-chrome is on the PATH")
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program, args=["--disable-quic"])
+
+
+@pytest.fixture
+def page(browser):
+    """A tab with no network. The test fails if the page logs an error or asks for an address."""
+    context, faults = browser.new_context(offline=True), []
+    tab = context.new_page()
+    tab.on("pageerror", faults.append)
+    tab.on("console", lambda line: line.type == "error" and faults.append(line.text))
+    tab.on("request", lambda asked: asked.url.startswith("http") and faults.append(asked.url))
+    yield tab
+    context.close()
+    assert not faults
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from geophys_core.decisions.bootstrap import Estimate
-from geophys_core.files import replacing
 from geophys_core.reports.figures import in_words, two_decimals
+from geophys_core.reports.plots import COLOURS, GREY, new_figure, save_figure
 from geophys_core.reports.selection import ORACLE, RANDOM
 from geophys_core.reports.tables import Table
 
@@ -21,8 +21,6 @@ Curves = Mapping[str, Sequence[Point]]
 """By picker, the oracle among them, for N = 1, 2, ..."""
 
 COLUMNS = ("picker", "n", "value", "low", "high", "gain", "gain_low", "gain_high")
-COLOURS = ("#0072B2", "#D55E00")
-GREY = "0.35"
 
 
 def curve_table(curves: Curves) -> Table:
@@ -45,12 +43,9 @@ def describe_curves(curves: Curves) -> Table:
 
 
 def plot_curves(path: str | Path, curves: Curves) -> None:
-    # A bare Figure needs no display, and leaves the caller's pyplot state alone.
-    from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
-    figure = Figure(figsize=(6, 4), dpi=200, layout="constrained")
-    axes = figure.subplots()
+    figure, ((axes,),) = new_figure((6, 4))
     random, counts = curves[ORACLE][0].score.value, range(1, len(curves[ORACLE]) + 1)
     colours = iter(COLOURS)
     for picker, curve in curves.items():
@@ -70,9 +65,5 @@ def plot_curves(path: str | Path, curves: Curves) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(16, integer=True))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.margins(x=0.02)
-    axes.grid(axis="y", color="0.92")
-    axes.set_axisbelow(True)
-    axes.spines[["top", "right"]].set_visible(False)
     figure.legend(frameon=False, loc="outside lower center", ncols=2)
-    with replacing(path) as partial:
-        figure.savefig(partial, format="png")
+    save_figure(figure, Path(path).with_suffix(""), ["png"])

@@ -11,7 +11,6 @@ from importlib import metadata
 from geophys_core import __version__
 from geophys_core.encoders.registry import ENCODERS
 from geophys_core.encoders.weights import own_weights
-from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.runtime import Runtime
 from geophys_core.stores.store import FORMAT
 
@@ -20,7 +19,6 @@ LIBRARIES = ("torch", "transformers", "av", "numpy", "h5py", "snakemake")
 
 def run_record(
     options: Mapping[str, object],
-    recipe: Recipe,
     runtime: Runtime,
     statuses: Sequence[str],
     seconds: Mapping[str, float],
@@ -35,7 +33,7 @@ def run_record(
         "options": dict(options),
         "weights": {
             backbone: {"identity": identity, **_weights_source(backbone, runtime.weights)}
-            for backbone, identity in recipe.weights.items()
+            for backbone, identity in sorted(runtime.weights_used.items())
         },
         "device": ", ".join(sorted(runtime.devices_used)) or None,
         "counts": {"videos": len(statuses), **Counter(statuses), **runtime.counts},

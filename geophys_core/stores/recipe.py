@@ -25,9 +25,11 @@ VALUES_VERSION = 1
 def identities(backbones: Sequence[str], runtime: Runtime) -> dict[str, str]:
     """Each encoder's weights, as store paths name them."""
     digest = partial(remembered_digest, cache=runtime.cache)
-    return {
+    found = {
         name: weights_identity(name, runtime.weights, digest) for name in sorted(set(backbones))
     }
+    runtime.weights_used |= found
+    return found
 
 
 @dataclass(frozen=True)

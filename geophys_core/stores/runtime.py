@@ -19,6 +19,8 @@ class Runtime:
     threads: int | None = None
     counts: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(COUNTS, 0)))
     devices_used: set[str] = field(default_factory=set)
+    weights_used: dict[str, str] = field(default_factory=dict)
+    """By encoder, as store paths name them."""
 
     @property
     def workers(self) -> int:

@@ -8,6 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
+from geophys_core.encoders.registry import ALL_LAYERS
 from geophys_core.errors import GeoPhysError
 from geophys_core.files import replacing
 from geophys_core.geometry.trajectories import Trajectories
@@ -45,14 +46,16 @@ def write_store(path: str, store: Store, about: dict[str, object]) -> None:
 
 
 def read_store(path: str | Path, layer: str) -> Store:
-    """One layer of a store."""
+    """One layer of a store or, for `all`, each that it holds."""
     try:
         with h5py.File(path, "r", locking=False) as file:
             if (found := file.attrs["format"]) > FORMAT:
                 raise GeoPhysError(f"{path} has store format {found}; upgrade geophys to read it")
-            group = file[layer]
-            arrays = [group[field.name][()] for field in fields(Trajectories)]
-            return Store({layer: Trajectories(*arrays)}, float(file.attrs["motion"]))
+            layers = {
+                name: Trajectories(*(file[name][each.name][()] for each in fields(Trajectories)))
+                for name in (file if layer == ALL_LAYERS else [layer])
+            }
+            return Store(layers, float(file.attrs["motion"]))
     except PermissionError:
         raise
     except (OSError, KeyError, RuntimeError) as error:

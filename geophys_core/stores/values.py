@@ -1,7 +1,6 @@
 """Member values from stores, and the tables that save them for the next run."""
 
 import io
-import logging
 import os
 import zipfile
 import zlib
@@ -16,16 +15,15 @@ import numpy as np
 from geophys_core.arrays import Floats
 from geophys_core.files import fingerprint, list_names, replacing
 from geophys_core.progress import track
-from geophys_core.stores.cache import Cache, StoreKind
+from geophys_core.stores.cache import Cache
 from geophys_core.stores.fill import fill
 from geophys_core.stores.identity import identify
-from geophys_core.stores.plan import Need, clips_of
+from geophys_core.stores.plan import clips_of
 from geophys_core.stores.recipe import Recipe
+from geophys_core.stores.repair import repair
 from geophys_core.stores.runtime import Runtime
 from geophys_core.stores.store import UnusableStoreError
 from geophys_core.video.sources import Video
-
-log = logging.getLogger("geophys")
 
 Rows = dict[str, Floats]
 """By clip: its `Recipe.row`."""
@@ -97,8 +95,9 @@ def member_rows(
         batch = {clip: clips[clip] for clip in left[start : start + CLIPS_PER_TABLE]}
         new = _compute(batch, recipe, runtime)
         if failed := _unchanged({c: v for c, v in batch.items() if c not in new}, runtime.cache):
-            fill([_repair(clip, batch[clip], recipe, runtime.cache) for clip in failed], runtime)
-            videos = runtime.cache.with_findings([batch[clip] for clip in failed])
+            videos = [batch[clip] for clip in failed]
+            fill([repair(v, recipe.sampling, recipe.kinds, runtime.cache) for v in videos], runtime)
+            videos = runtime.cache.with_findings(videos)
             new |= _compute(clips_of(videos, recipe.sampling), recipe, runtime)
         if save and new:
             save_rows(new, recipe, runtime.cache)
@@ -134,16 +133,3 @@ def _row(clip: str, recipe: Recipe, cache: Cache) -> Floats | None:
         return recipe.row(lambda kind: cache.read(kind, clip))
     except UnusableStoreError:
         return None
-
-
-def _repair(clip: str, video: Video, recipe: Recipe, cache: Cache) -> Need:
-    kinds: dict[StoreKind, None] = {}
-    for kind in recipe.kinds:
-        try:
-            cache.read(kind, clip)
-        except UnusableStoreError:
-            held = [k for k in (kind, kind.sweep) if os.path.exists(cache.store_path(k, clip))]
-            if held:
-                log.warning("Rebuilding the damaged store %s", cache.store_path(held[0], clip))
-            kinds[held[0] if held else kind] = None
-    return Need.of(video, recipe.sampling, kinds)

@@ -6,6 +6,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from geophys_core.reports.terminal import Summary, render
+from geophys_core.tasks.analysis import Analysis, plan_analysis, run_analysis
 from geophys_core.tasks.base import Task
 from geophys_core.tasks.detect import DetectTask
 from geophys_core.tasks.options import Options, UserPath
@@ -42,6 +43,25 @@ class TableCommand(Command, Task):
         summary, some_failed = (plan_task(self), False) if self.plan else run_task(self, self.out)
         show(summary)
         return int(some_failed)
+
+
+class AnalysisCommand(Command, Analysis):
+    out: UserPath = Field(description="The folder to write the results into.")
+
+    def run(self) -> int:
+        findings = run_analysis(self, self.out)
+        show(findings.summary)
+        return int(findings.some_failed)
+
+
+class EncodingAnalysisCommand(AnalysisCommand):
+    plan: bool = Field(False, description=PLAN_HELP)
+
+    def run(self) -> int:
+        if not self.plan:
+            return super().run()
+        show(plan_analysis(self))
+        return 0
 
 
 class Score(ScoreTask, TableCommand):

@@ -16,6 +16,7 @@ from geophys_core.stores.plan import Demand, Need, clips_of, make_plan
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.runtime import Runtime
 from geophys_core.stores.values import Rows, member_rows
+from geophys_core.video.sampling import Sampling
 from geophys_core.video.sources import Source, Status, Video, describe_array
 from geophys_core.video.time_step import obstacle
 
@@ -56,6 +57,16 @@ def describe(
     ]
 
 
+def check_array_rates(videos: Sequence[Video], sampling: Sampling) -> None:
+    if sampling.fps and any(video.in_memory and not video.fps for video in videos):
+        raise GeoPhysError("fps needs the frame rate of videos given as arrays; pass source_fps")
+
+
+def moving_or_still(motion: float, sampling: Sampling, allow_still: bool) -> tuple[Status, str]:
+    still = motion < LEAST_MOTION and not (allow_still or sampling.published)
+    return ("still", "nothing in it moves") if still else ("ok", "")
+
+
 def measure(
     videos: Sequence[Video], recipe: Recipe, runtime: Runtime, *, allow_still: bool
 ) -> Measurements:
@@ -64,8 +75,7 @@ def measure(
     sampling = recipe.sampling
     files = [video for video in videos if not video.in_memory]
     arrays = [video for video in videos if video.in_memory]
-    if sampling.fps and not all(array.fps for array in arrays):
-        raise GeoPhysError("fps needs the frame rate of videos given as arrays; pass source_fps")
+    check_array_rates(arrays, sampling)
     needs = [
         Need.of(array, sampling, recipe.kinds) for array in clips_of(arrays, sampling).values()
     ]
@@ -94,8 +104,7 @@ def assemble(
             outcomes.append(("unreadable", CHANGED))
         else:
             values[place] = rows[clip][:-1]
-            still = rows[clip][-1] < LEAST_MOTION and not (allow_still or sampling.published)
-            outcomes.append(("still", "nothing in it moves") if still else ("ok", ""))
+            outcomes.append(moving_or_still(rows[clip][-1], sampling, allow_still))
     return Measurements(values, [each[0] for each in outcomes], [each[1] for each in outcomes])
 
 

@@ -157,7 +157,8 @@ def collect(
         seconds[name.partition("-")[0]] += receipt["seconds"]
     del runtime.counts["videos_hashed"]  # That is the planner's work, dry runs included.
     seconds["collect"] = time.perf_counter() - started
-    record = run_record(task.model_dump(), recipe, runtime, measured.status, seconds)
+    runtime.weights_used |= recipe.weights
+    record = run_record(task.model_dump(), runtime, measured.status, seconds)
     write_json(record_file, record, indent=2)
     state = job_state(task, recipe, entries, videos)
     plans.record(job, Finished(Path(plan_file).stem, state, receipts))

@@ -1,4 +1,4 @@
-"""The Python API. Each function imports the core when called, so `import geophys` is instant.
+"""Scores, verdicts, picks and member values.
 
 A video is a path, or a uint8 RGB array or tensor [frames, height, width, 3]. Results name a path
 as it was given, and an array by its position. Models stay loaded between calls.
@@ -115,49 +115,3 @@ def measure(
     from geophys_core.tasks import calls
 
     return calls.member_values(videos, {"config": config, "dataset": dataset, **settings})
-
-
-def benchmark(
-    picks: str | Path | None = None,
-    scores: str | Path | None = None,
-    *,
-    highest_wins: bool = False,
-    against: str | Path | None = None,
-    against_highest_wins: bool = False,
-    gt: str | Path | None = None,
-    out: str | Path | None = None,
-) -> dict[str, Any]:
-    """Score a verifier on the Physics-IQ candidates, from a table of its picks or its scores.
-
-    Returns `score` with its 95% interval `low` and `high`, the DataFrames `figures` and `curve`,
-    and `remarks`. Files are written only if `out` is given.
-    """
-    options = dict(locals())
-    from geophys_core.tasks.benchmark import Benchmark
-
-    return Benchmark.parse(options).call()
-
-
-def fetch(
-    what: str | Sequence[str],
-    to: str | Path = ".",
-    *,
-    encoders: str | Sequence[str] | None = None,
-    config: str | Path | None = None,
-    dataset: str | None = None,
-) -> dict[str, str]:
-    """Download members, videos, selections, features, likephys, intphys2 or weights.
-
-    Returns where each is; weights are named by their encoders.
-    """
-    options = dict(locals())
-    from geophys_core.tasks.fetch import Fetch
-
-    return Fetch.parse(options).fetch()
-
-
-def snakefile() -> str:
-    """The path of the workflow's Snakefile, for `include:`, `module:` or `snakemake -s`."""
-    from geophys_core.workflow.folder import workflow_root
-
-    return str(workflow_root() / "Snakefile")

@@ -1,0 +1,1 @@
+"""Holding a metric against a still frame and against people's votes."""

@@ -1,0 +1,1 @@
+"""The Physics-IQ pixel metric."""
