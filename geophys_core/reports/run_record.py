@@ -1,5 +1,6 @@
 """What a table came from: `run.json`."""
 
+import os
 import platform
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -18,6 +19,7 @@ LIBRARIES = ("torch", "transformers", "av", "numpy", "h5py", "snakemake")
 
 
 def run_record(
+    task: str,
     options: Mapping[str, object],
     runtime: Runtime,
     statuses: Sequence[str],
@@ -30,7 +32,10 @@ def run_record(
     return {
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": versions,
+        "task": task,
         "options": dict(options),
+        "working_folder": os.getcwd(),
+        "cache": runtime.cache.root,
         "weights": {
             backbone: {"identity": identity, **_weights_source(backbone, runtime.weights)}
             for backbone, identity in sorted(runtime.weights_used.items())

@@ -61,7 +61,9 @@ def run_analysis(analysis: Analysis, out: str, runtime: Runtime | None = None) -
     folder = checked_folder(out, (*analysis.file_names, RECORD_NAME), analysis)
     findings = analysis.analyse(folder, runtime)
     seconds = {"total": time.perf_counter() - started}
-    record = run_record(analysis.model_dump(), runtime, findings.statuses, seconds)
+    record = run_record(
+        analysis.task_name(), analysis.model_dump(), runtime, findings.statuses, seconds
+    )
     write_json(os.path.join(folder, RECORD_NAME), record, indent=2)
     return findings._replace(summary=[*findings.summary, f"The results are in {out}"])
 

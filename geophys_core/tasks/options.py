@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -89,6 +90,11 @@ class Options(BaseModel):
                 hint = f"did you mean {close[0]}?" if close else f"known: {', '.join(known)}"
                 raise ValueError(f"unknown option {name!r}; {hint}")
         return {name: value for name, value in spelled.items() if value is not None}
+
+    @classmethod
+    def task_name(cls) -> str:
+        """As the command and a job's `task` spell it."""
+        return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", cls.__name__.removesuffix("Task")).lower()
 
     @classmethod
     def parse(cls, given: object, where: str = "") -> Self:

@@ -50,7 +50,7 @@ def run_task(task: Task, out: str | None) -> tuple[Summary, bool]:
     outcome = task.conclude(entries, measured)
     write_csv(table_path, outcome.table)
     seconds = {"planning": planned - started, "total": time.perf_counter() - started}
-    record = run_record(task.model_dump(), runtime, measured.status, seconds)
+    record = run_record(task.task_name(), task.model_dump(), runtime, measured.status, seconds)
     write_json(f"{table_path}.run.json", record, indent=2)
     failed = any(status in FAILED for status in measured.status)
     return [*outcome.summary, *describe_steps(videos, task.sampling), f"Wrote {table_path}"], failed

@@ -158,7 +158,7 @@ def collect(
     del runtime.counts["videos_hashed"]  # That is the planner's work, dry runs included.
     seconds["collect"] = time.perf_counter() - started
     runtime.weights_used |= recipe.weights
-    record = run_record(task.model_dump(), runtime, measured.status, seconds)
+    record = run_record(task.task_name(), task.model_dump(), runtime, measured.status, seconds)
     write_json(record_file, record, indent=2)
     state = job_state(task, recipe, entries, videos)
     plans.record(job, Finished(Path(plan_file).stem, state, receipts))
