@@ -1,0 +1,1 @@
+"""The report: a folder of results on one page."""

@@ -1,0 +1,70 @@
+"""Tables as the page's script reads them: JSON, column by column."""
+
+import base64
+import gzip
+import json
+import math
+import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from typing import Any
+
+from geophys_core.overview.blocks import Grid
+from geophys_core.overview.results import Columns, numbers
+from geophys_core.reports.tables import Table, as_unicode
+
+MOST_ROWS_UNPACKED = 2000
+# Names that may look like numbers, as the case 007 or the model 1.10 does.
+NAME_COLUMNS = {
+    *("folder", "video", "case", "scenario", "scenario_id", "scene", "model", "prompt", "clip"),
+    *("judged_implausible", "judged_plausible", "chosen_video", "first", "second", "layer"),
+}
+
+
+def grid_of_columns(name: str, columns: Columns) -> Grid:
+    """From the text of a CSV."""
+    return _grid(name, {heading: _typed(heading, cells) for heading, cells in columns.items()})
+
+
+def grid_of_table(name: str, table: Table, shares: Collection[str] = ()) -> Grid:
+    """The columns `shares` are fractions, to be shown in percent."""
+    columns = {each: [row[at] for row in table.rows] for at, each in enumerate(table.columns)}
+    return _grid(name, columns, shares)
+
+
+def without_home(text: str) -> str:
+    """Runs expand the ~ that users type, and the page is sent to others."""
+    home = os.path.expanduser("~")
+    return f"~{text.removeprefix(home)}" if text.startswith(f"{home}/") else text
+
+
+def _typed(heading: str, cells: Sequence[str]) -> Sequence[Any]:
+    if heading not in NAME_COLUMNS:
+        with suppress(ValueError):
+            return [int(cell) if cell else None for cell in cells]
+        with suppress(ValueError):
+            return numbers(cells)
+    return cells
+
+
+def _grid(name: str, columns: dict[str, Sequence[Any]], shares: Collection[str] = ()) -> Grid:
+    described = [_column(heading, cells, heading in shares) for heading, cells in columns.items()]
+    text = json.dumps(described, separators=(",", ":"))
+    if max(map(len, columns.values())) <= MOST_ROWS_UNPACKED:
+        # Without a "<", nothing in it can end the script element that holds it.
+        return Grid(name, text.replace("<", "\\u003c"), packed=False)
+    packed = gzip.compress(text.encode(), compresslevel=4, mtime=0)
+    return Grid(name, base64.b64encode(packed).decode(), packed=True)
+
+
+def _column(heading: str, cells: Sequence[Any], share: bool) -> dict[str, Any]:
+    types = set(map(type, cells))
+    if str in types:
+        shown = {cell: as_unicode(without_home(str(cell or ""))) for cell in set(cells)}
+        return {"name": heading, "kind": "text", "cells": [shown[cell] for cell in cells]}
+    if types <= {int, type(None)}:
+        return {"name": heading, "kind": "whole", "cells": cells}
+    rounded = [
+        float(f"{cell:.6g}") if cell is not None and math.isfinite(cell) else None for cell in cells
+    ]
+    return {"name": heading, "kind": "share" if share else "real", "cells": rounded}
