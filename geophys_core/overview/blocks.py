@@ -75,11 +75,14 @@ class Card:
     tone: str
     """good, bad or plain"""
     video: bytes = b""
+    poster: bytes = b""
+    """Its first frame, as a JPEG."""
     rate: float = 0.0
     """Frames a second of `video`, which has only the frames that were measured."""
     frames: list[int] = field(default_factory=list)
     """Their numbers in the original file."""
     seconds: list[float] = field(default_factory=list)
+    """Empty for images, which state no rate."""
     timeline: Timeline | None = None
     remark: str = ""
 

@@ -29,8 +29,9 @@ MARGIN = 0.03
 
 
 class Trace(NamedTuple):
-    seconds: Sequence[float]
-    """Of the T frames measured."""
+    times: Sequence[float]
+    """Of the T frames measured: seconds, or frame numbers where there is no rate."""
+    unit: str
     steps: Steps
     source: str
 
@@ -81,25 +82,25 @@ def timelines(traces: Sequence[Trace]) -> list[Timeline]:
     axes.set(ylim=(-0.05, len(SIGNALS)), yticks=[])
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10], prune="lower")
-    axes.xaxis.set_major_formatter("{x:g} s")
     axes.tick_params(labelsize=7.5, colors=GREY, length=2, pad=2)
     floors = range(len(SIGNALS))[::-1]
-    lines = []
+    lines, across = [], axes.get_yaxis_transform()
     for name, floor, colour in zip(SIGNALS, floors, COLOURS, strict=False):
         axes.axhline(floor, color="0.85", linewidth=0.6)
-        axes.text(0, floor + 0.76, name, color=colour, fontsize=7.5)
+        axes.text(0.012, floor + 0.76, name, color=colour, fontsize=7.5, transform=across)
         lines += axes.plot([], [], "o-", color=colour, linewidth=1.1, markersize=4, clip_on=False)
 
     drawn = []
     for trace in traces:
-        seconds, peaks = np.array(trace.seconds), []
+        times, peaks = np.array(trace.times), []
         lanes = zip(lines, floors, trace.signals, (speed, math.pi, acceleration), strict=True)
         for line, floor, signal, top in lanes:
-            line.set_data(seconds[1 : len(signal) + 1], floor + LANE_HEIGHT * signal / top)
+            line.set_data(times[1 : len(signal) + 1], floor + LANE_HEIGHT * signal / top)
             line.set_markevery([peak := int(signal.argmax())])
             peaks.append(peak + 1)
-        axes.set_xlim(0, seconds[-1])
-        places = MARGIN + (1 - 2 * MARGIN) * seconds / seconds[-1]
+        axes.set_xlim(0, times[-1])
+        axes.xaxis.set_major_formatter("{x:g}" + trace.unit)
+        places = MARGIN + (1 - 2 * MARGIN) * times / times[-1]
         drawn.append(Timeline(_svg(figure), places.round(4).tolist(), peaks, trace.source))
     return drawn
 

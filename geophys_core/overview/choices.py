@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from geophys_core.datasets.benchmarks import pair_set
 from geophys_core.datasets.folders import collect_videos
 from geophys_core.decisions.vote import accuracy
 from geophys_core.errors import GeoPhysError
+from geophys_core.files import natural_order
 from geophys_core.overview.blocks import Block, Card, Facts, Gallery, Heading, Notice
 from geophys_core.overview.clips import HOW_TO_READ, Chosen, Room, fill_cards
 from geophys_core.overview.grids import grid_of_columns
-from geophys_core.overview.results import Columns, numbers
+from geophys_core.overview.results import Columns, numbers, or_notice
 from geophys_core.overview.sources import Sources, as_on_disk
 from geophys_core.reports.tables import as_unicode
 from geophys_core.video.sources import Video
@@ -23,6 +24,7 @@ from geophys_core.video.time_step import on_common_steps
 NEEDED_OF_PAIRS = ("case", "judged_implausible", "judged_plausible", "confidence", "status")
 NEEDED_OF_PICKS = ("scenario_id", "margin_to_runner_up", "chosen_video", "status")
 RIVALS_SHOWN = 2
+TONES = {"implausible": "bad", "plausible": "good"}
 
 
 class _Listed(NamedTuple):
@@ -48,7 +50,9 @@ def pair_blocks(table: Columns, sources: Sources | None, room: Room) -> list[Blo
         blocks.append(Notice("No accuracy or clips: the pair list or its videos have changed."))
     elif options.get("labelled"):
         names = zip(table["judged_plausible"], table["judged_implausible"], strict=True)
-        right = [as_on_disk(first) < as_on_disk(second) for first, second in names]
+        # The versions that recorded no task sorted by character, 10.mp4 before 2.mp4.
+        order: Callable[[str], Any] = natural_order if sources and sources.record.task else str
+        right = [order(as_on_disk(first)) < order(as_on_disk(second)) for first, second in names]
         explanation += " The first of a pair in sorted order counts as the plausible one."
     if right:
         groups = [pair.group for pair in listed] or [""] * len(right)
@@ -59,7 +63,7 @@ def pair_blocks(table: Columns, sources: Sources | None, room: Room) -> list[Blo
         outcomes = np.where(decided, np.where(right, "right", "wrong"), "").tolist()
         table = {**table, "verdict": outcomes}
     if sources and (listed or options.get("videos")):
-        blocks += _pair_clips(table, listed, sources, room)
+        blocks += or_notice("the clips", lambda: _pair_clips(table, listed, sources, room))
     return [*blocks, Heading("Every verdict", explanation), grid_of_columns("verdicts", table)]
 
 
@@ -92,7 +96,7 @@ def _pair_clips(
     titles |= dict.fromkeys(mistakes[:1], "The most confident mistake")
     galleries, chosen = [], []
     for row in sorted(titles, key=lambda row: -confidence[row]):
-        case, names = table["case"][row], [table[f"judged_{e}"][row] for e in _TONES]
+        case, names = table["case"][row], [table[f"judged_{each}"][row] for each in TONES]
         if listed:
             paths = [listed[row].paths.get(name, "") for name in names]
         else:
@@ -100,15 +104,12 @@ def _pair_clips(
             paths = [sources.place(os.path.join(folder, name)) for name in names]
         cards = [
             Card(name, case, f"judged {judged}", tone)
-            for name, (judged, tone) in zip(names, _TONES.items(), strict=True)
+            for name, (judged, tone) in zip(names, TONES.items(), strict=True)
         ]
         chosen += map(Chosen, cards, _compared(paths, sources))
         galleries.append(Gallery(f"{titles[row]} ({confidence[row]:.2f})", cards))
     fill_cards(chosen, sources, room)
     return [Heading("Verdicts to look at", HOW_TO_READ), *galleries]
-
-
-_TONES = {"implausible": "bad", "plausible": "good"}
 
 
 def _compared(paths: Sequence[str], sources: Sources) -> list[Video]:
@@ -127,7 +128,11 @@ def pick_blocks(table: Columns, sources: Sources | None, room: Room) -> list[Blo
     explanation = "The candidate with the lowest fused score is picked. Candidates count from 0."
     return [
         Facts({name: f"{count:,}" for name, count in facts.items()}),
-        *(_pick_clips(table, margins, sources, room) if sources else []),
+        *(
+            or_notice("the clips", lambda: _pick_clips(table, margins, sources, room))
+            if sources
+            else []
+        ),
         Heading("Every pick", explanation),
         grid_of_columns("picks", table),
     ]

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -20,6 +21,8 @@ from geophys_core.video.sources import Video
 
 LONGEST_SIDE = 360
 QUALITY = 28
+UNTIMED_RATE = 12.0
+MOST_STRIDES_TRIED = 1000
 MOST_CLIPS = 60
 MOST_MEDIA_BYTES = 12_000_000
 
@@ -68,13 +71,13 @@ def fill_cards(chosen: Sequence[Chosen], sources: Sources, room: Room) -> None:
             continue
         video, trace = _as_measured(video, signals, sources)
         card.frames = list(video.selection(sources.sampling).indices)
-        card.seconds = [round(frame / video.fps, 4) for frame in card.frames]
-        card.rate = (len(card.frames) - 1) / card.seconds[-1] if card.seconds[-1] else video.fps
+        card.seconds = [round(frame / video.fps, 4) for frame in card.frames if video.fps]
+        card.rate = 1 / (video.step(sources.sampling) or 1 / UNTIMED_RATE)
         readable.append((card, str(video.source)))
         if not trace:
             card.remark = NO_STORE
             continue
-        traces.append((card, Trace(card.seconds, *trace)))
+        traces.append((card, Trace(card.seconds or card.frames, " s" if video.fps else "", *trace)))
         if not signals and _is_newer(str(video.source), sources.record.finished):
             card.remark = NEWER
 
@@ -83,8 +86,9 @@ def fill_cards(chosen: Sequence[Chosen], sources: Sources, room: Room) -> None:
         for (card, _), timeline in zip(traces, timelines([t for _, t in traces]), strict=True):
             card.timeline = timeline
     for (card, _), copy in zip(readable, copies, strict=True):
-        if (content := copy.result()) and room.takes(content):
-            card.video = content
+        content, poster = copy.result()
+        if content and room.takes(content + poster):
+            card.video, card.poster = content, poster
         else:
             card.remark = LEFT_OUT if content else GONE
 
@@ -108,23 +112,31 @@ def _as_measured(
 def _at_each_stride(video: Video, sources: Sources) -> Iterator[Video]:
     yield video
     if not (sources.sampling.published or sources.sampling.fps):
-        finest = max(1, video.frames // MOST_FRAMES)
-        for stride in islice(range(finest, video.frames // (FEWEST_FRAMES - 1) + 1), 1000):
-            yield video._replace(rate=video.fps / stride)
+        frames, rate = video.timing
+        strides = range(max(1, frames // MOST_FRAMES), frames // (FEWEST_FRAMES - 1) + 1)
+        yield from (video._replace(rate=rate / stride) for stride in strides[:MOST_STRIDES_TRIED])
 
 
-def _is_newer(path: str, finished: str) -> bool:
+def _is_newer(path: str, finished: datetime | None) -> bool:
     # The record's time is cut to whole seconds.
-    return os.path.getmtime(path) > datetime.fromisoformat(finished).timestamp() + 1
+    return finished is not None and os.path.getmtime(path) > finished.timestamp() + 1
 
 
-def _small_copy(path: str, frames: Sequence[int], rate: float) -> bytes:
-    """Empty if the file no longer decodes."""
+def _small_copy(path: str, frames: Sequence[int], rate: float) -> tuple[bytes, bytes]:
+    """An MP4 and its first frame as a JPEG, both empty if the file no longer decodes."""
+    import cv2
+
     from geophys_core.video.decode import decode
     from geophys_core.video.playable import playable, shrunk
 
-    pictures = islice(decode(path, set(frames)), frames[-1] + 1)
     try:
-        return playable((shrunk(each, LONGEST_SIDE) for each in pictures if each), rate, QUALITY)
+        with closing(decode(path, set(frames))) as pictures:
+            small = [
+                shrunk(each, LONGEST_SIDE) for each in islice(pictures, frames[-1] + 1) if each
+            ]
     except (UnreadableVideoError, OSError):
-        return b""
+        small = []
+    if len(small) < len(frames):
+        return b"", b""
+    _, poster = cv2.imencode(".jpg", small[0][..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 60])
+    return playable(small, rate, QUALITY), poster.tobytes()

@@ -67,4 +67,11 @@ def _column(heading: str, cells: Sequence[Any], share: bool) -> dict[str, Any]:
     rounded = [
         float(f"{cell:.6g}") if cell is not None and math.isfinite(cell) else None for cell in cells
     ]
-    return {"name": heading, "kind": "share" if share else "real", "cells": rounded}
+    kind = "share" if share else "real"
+    return {"name": heading, "kind": kind, "decimals": _decimals(rounded), "cells": rounded}
+
+
+def _decimals(cells: Sequence[float | None]) -> int:
+    """Three, as in the terminal, unless the column's numbers are all small or reach the tens."""
+    largest = max(map(abs, filter(None, cells)), default=1)
+    return 2 if largest >= 10 else max(3, 1 - math.floor(math.log10(largest)) + (largest < 0.01))

@@ -1,7 +1,6 @@
 """Results to sections, and sections to the page."""
 
 import base64
-import logging
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -11,14 +10,18 @@ from geophys_core.overview.blocks import Block, Folded, Heading, Notice, Section
 from geophys_core.overview.choices import NEEDED_OF_PAIRS, NEEDED_OF_PICKS, pair_blocks, pick_blocks
 from geophys_core.overview.clips import Room
 from geophys_core.overview.grids import grid_of_columns
-from geophys_core.overview.results import DamagedResultError, Result, read_columns, rows_where
+from geophys_core.overview.results import (
+    DamagedResultError,
+    Result,
+    or_notice,
+    read_columns,
+    rows_where,
+)
 from geophys_core.overview.scores import NEEDED, score_blocks
 from geophys_core.overview.settings import settings_block
 from geophys_core.overview.sources import Sources
 from geophys_core.reports.pages import render_page
 from geophys_core.stores.cache import Cache
-
-log = logging.getLogger("geophys")
 
 JUDGEMENTS = {
     "score": (NEEDED, score_blocks),
@@ -53,20 +56,15 @@ def _section(result: Result, usual_cache: Cache, room: Room) -> Section:
     blocks: list[Block] = []
     if not result.record:
         blocks.append(Notice("The run record is missing or damaged: no clips and no settings."))
-    try:
-        blocks += _findings(result, usual_cache, room)
-    except DamagedResultError as error:
-        blocks.append(Notice(str(error)))
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        # The page ends a run of hours, and the other sections are still worth having.
-        log.warning("The report leaves out %s: %r", result.name, error)
-        blocks.append(Notice("These results are missing or not as GeoPhys wrote them."))
+    blocks += or_notice(result.name, lambda: _findings(result, usual_cache, room))
     if result.record:
         blocks.append(settings_block(result.record))
     return Section(result.name, KINDS.get(result.task, result.task.capitalize()), blocks)
 
 
 def _findings(result: Result, usual_cache: Cache, room: Room) -> list[Block]:
+    if result.task == "study":
+        return [Heading("Not shown", "Its key would tell raters which model made which clip.")]
     if not result.table:
         return folder_blocks(result.folder, room)
     if result.task in JUDGEMENTS:

@@ -2,17 +2,22 @@
 
 import csv
 import json
+import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import compress
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
+from geophys_core.overview.blocks import Block, Notice
 from geophys_core.reports.tables import FORMULA_STARTS
+
+log = logging.getLogger("geophys")
 
 RECORD_NAME = "run.json"
 RECORD_SUFFIX = f".{RECORD_NAME}"
@@ -34,6 +39,17 @@ class DamagedResultError(Exception):
     """The message goes into the page, so it names a file without its folder."""
 
 
+def or_notice(what: str, make: Callable[[], list[Block]]) -> list[Block]:
+    """The page ends a run of hours, so a part that cannot be made does not take the rest along."""
+    try:
+        return make()
+    except DamagedResultError as error:
+        return [Notice(str(error))]
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        log.warning("The report leaves out %s: %s", what, error)
+        return [Notice(f"The report leaves out {what}: files are missing or have been changed.")]
+
+
 class Record(BaseModel):
     """A run record. Early ones have no task, working folder or cache."""
 
@@ -42,7 +58,7 @@ class Record(BaseModel):
     task: str | None = None
     working_folder: str | None = None
     cache: str | None = None
-    finished: str = ""
+    finished: datetime | None = None
     weights: dict[str, dict[str, Any]] = {}
     device: str | None = None
     counts: dict[str, int] = {}
@@ -67,14 +83,15 @@ class Result:
 
 
 def find_results(root: Path, jobs: Sequence[str] | None) -> list[Result]:
-    """Those of the subfolders `jobs`, or else all in `root` and one level below."""
+    """Those of the subfolders `jobs`, or else all in `root` and one level below, scores first."""
     if jobs is not None:
         return [_job_result(root / job, job) for job in jobs]
     found = _results_in(root, "")
     for folder in sorted(root.iterdir()):
         if not folder.name.startswith(".") and os.path.isdir(folder):
             found += _results_in(folder, folder.name)
-    return found
+    places = {task: place for place, task in enumerate(TABLES)}
+    return sorted(found, key=lambda result: places.get(result.task, len(places)))
 
 
 def _job_result(folder: Path, job: str) -> Result:

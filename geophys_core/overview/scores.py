@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from geophys_core.arrays import Floats
 from geophys_core.decisions.bootstrap import Estimate
 from geophys_core.decisions.paired import paired_differences
 from geophys_core.decisions.score import SCORE_SIGNALS
@@ -14,15 +15,14 @@ from geophys_core.overview.blocks import Block, Card, Facts, Gallery, Heading, N
 from geophys_core.overview.charts import interval_plot
 from geophys_core.overview.clips import HOW_TO_READ, Chosen, Room, fill_cards
 from geophys_core.overview.grids import grid_of_columns, grid_of_table, without_home
-from geophys_core.overview.results import Columns, numbers
+from geophys_core.overview.results import Columns, numbers, or_notice
 from geophys_core.overview.sources import Sources
 from geophys_core.reports.paired import describe_differences
 from geophys_core.reports.tables import Table
 
 NEEDED = ("folder", "video", "geophys_score", *SCORE_SIGNALS, "status")
 CLIPS_AT_EACH_END = 3
-SHARES = {"still": "still", "unreadable": "unreadable", "too_short": "too short"}
-SHARES |= {"off_step": "off step"}
+ALWAYS_SHOWN, SHOWN_IF_ANY = ("still", "unreadable"), ("too_short", "off_step")
 
 
 def score_blocks(table: Columns, sources: Sources | None, room: Room) -> list[Block]:
@@ -46,13 +46,17 @@ def score_blocks(table: Columns, sources: Sources | None, room: Room) -> list[Bl
         *blocks,
         *_ranking(table, scores, rows_of, bool(options.get("reference"))),
         *_differences(table, scores.tolist(), rows_of),
-        *(_extremes(table, scores, sources, room) if sources else []),
+        *(
+            or_notice("the clips", lambda: _extremes(table, scores, sources, room))
+            if sources
+            else []
+        ),
         Heading("Every video", "The score, then the five signals whose percentiles it averages."),
         grid_of_columns("scores", table),
     ]
 
 
-def _mean_with_interval(scores: np.ndarray) -> Estimate:
+def _mean_with_interval(scores: Floats) -> Estimate:
     """Student's 95% interval, of the scores [videos] that are not NaN."""
     scored = scores[~np.isnan(scores)]
     count = len(scored)
@@ -65,21 +69,20 @@ def _mean_with_interval(scores: np.ndarray) -> Estimate:
 
 
 def _ranking(
-    table: Columns, scores: np.ndarray, rows_of: dict[str, list[int]], has_reference: bool
+    table: Columns, scores: Floats, rows_of: dict[str, list[int]], has_reference: bool
 ) -> list[Block]:
     means = {folder: _mean_with_interval(scores[rows]) for folder, rows in rows_of.items()}
     ranked = sorted(
         (each for each in means.items() if not math.isnan(each[1].value)), key=lambda e: e[1].value
     )
     ranks = {folder: rank for rank, (folder, _) in enumerate(ranked, start=1)}
-    shown = [each for each in SHARES if each in ("still", "unreadable") or each in table["status"]]
+    shown = [*ALWAYS_SHOWN, *(each for each in SHOWN_IF_ANY if each in table["status"])]
     rows = []
     for folder in ranks | rows_of:
         statuses = Counter(table["status"][row] for row in rows_of[folder])
         shares = [statuses[each] / statuses.total() for each in shown]
         rows.append((ranks.get(folder), folder, *means[folder], statuses["ok"], *shares))
     headings = ("rank", "folder", "mean score", "95% low", "95% high", "scored")
-    share_headings = [SHARES[each] for each in shown]
     among = "the reference videos" if has_reference else "the videos scored together"
     explanation = (
         f"A score is a percentile among {among}: 0.5 is typical and lower is more plausible. Still"
@@ -91,7 +94,7 @@ def _ranking(
     return [
         Heading("Ranking", explanation),
         *([interval_plot(ranked, axis, 0.5)] if ranked else []),
-        grid_of_table("ranking", Table((*headings, *share_headings), rows), share_headings),
+        grid_of_table("ranking", Table((*headings, *shown), rows), shares=shown),
     ]
 
 
@@ -116,7 +119,7 @@ def _differences(
     return [Heading("Paired differences", explanation), grid_of_table("differences", tables[0])]
 
 
-def _extremes(table: Columns, scores: np.ndarray, sources: Sources, room: Room) -> list[Block]:
+def _extremes(table: Columns, scores: Floats, sources: Sources, room: Room) -> list[Block]:
     order = scores.argsort(kind="stable")[: int((~np.isnan(scores)).sum())].tolist()
     worst = order[::-1][: min(CLIPS_AT_EACH_END, (len(order) + 1) // 2)]
     best = order[: min(CLIPS_AT_EACH_END, len(order) // 2)]

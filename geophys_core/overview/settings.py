@@ -15,7 +15,8 @@ NOT_SHOWN = ("out", "plan", "stores", "weights")
 def settings_block(record: Record) -> Block:
     options = {name: value for name, value in record.options.items() if name not in NOT_SHOWN}
     weights = {encoder: _weights(source) for encoder, source in record.weights.items()}
-    run = {"finished": record.finished, "encoded on": record.device, "seconds": record.seconds}
+    finished = record.finished and record.finished.strftime("%Y-%m-%d %H:%M %Z")
+    run = {"finished": finished, "encoded on": record.device, "seconds": record.seconds}
     parts = {
         "Options": options,
         "Weights": weights,

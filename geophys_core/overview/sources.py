@@ -56,6 +56,10 @@ class Sources:
         )
 
     def videos(self, paths: Sequence[str]) -> list[Video]:
+        given = self.record.options.get("source_fps") or 0.0
+        return [each._replace(fps=each.fps or given) for each in self._identified(paths)]
+
+    def _identified(self, paths: Sequence[str]) -> list[Video]:
         if os.access(self.cache.folder(), os.W_OK):
             with suppress(OSError):
                 return identify(paths, self.cache, Counter())

@@ -1,7 +1,7 @@
 "use strict";
 
 const ROWS_A_PAGE = 20;
-const LONG_TEXT = 32;
+const LONG_TEXT = 24;
 const PEAK_REACH_PIXELS = 8;
 
 // Users' text only ever enters the page as a text node.
@@ -21,12 +21,11 @@ async function unpack(base64) {
 
 const isEmpty = (cell) => cell === null || cell === "";
 
-function cellText(kind, cell) {
+function cellText({ kind, decimals }, cell) {
   if (isEmpty(cell)) return "–";
   if (kind === "share") return cell > 0 && cell < 0.0005 ? "<0.1%" : `${(100 * cell).toFixed(1)}%`;
   if (kind !== "real") return String(cell);
-  const size = Math.abs(cell);
-  return size && (size < 0.001 || size >= 1e6) ? cell.toExponential(2) : cell.toFixed(3);
+  return decimals > 6 ? cell.toExponential(2) : cell.toFixed(decimals);
 }
 
 function sorted(rows, { kind, cells }, direction) {
@@ -73,9 +72,9 @@ async function setUpGrid(grid) {
     turnTo(1);
   }
 
-  function tableCell({ kind, cells }, row) {
-    const text = cellText(kind, cells[row]);
-    return element("td", { className: text.length > LONG_TEXT ? `${kind} long` : kind }, text);
+  function tableCell(column, row) {
+    const text = cellText(column, column.cells[row]);
+    return element("td", { className: column.kind + (text.length > LONG_TEXT ? " long" : "") }, text);
   }
 
   function turnTo(wanted) {
@@ -124,7 +123,7 @@ function setUpClip(timeline) {
   function follow() {
     const frame = showing();
     cursor.style.left = `${100 * places[frame]}%`;
-    readout.textContent = `frame ${frames[frame]} · ${seconds[frame].toFixed(2)} s`;
+    readout.textContent = `frame ${frames[frame]}` + (seconds.length ? ` · ${seconds[frame].toFixed(2)} s` : "");
     timeline.ariaValueNow = frames[frame];
     const action = video.paused ? "Play" : "Pause";
     if (button.textContent !== action) button.textContent = action;
