@@ -1,0 +1,34 @@
+"""The trajectory of a video's raw pixels, as the encoders are shown them. Needs no torch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from geophys_core.arrays import Floats, Pixels
+from geophys_core.video.decode import Picture, decode
+
+SIDE = 224
+HF_SHORT_SIDE = 256
+
+
+def prepared(picture: Picture, prep: str) -> Pixels:
+    """uint8 [224, 224, 3], by the filter that `preprocess` imitates."""
+    height = width = SIDE
+    if prep == "hf":
+        shown = (picture.pixels.shape[0], picture.pixels.shape[1] * picture.pixel_aspect)
+        height, width = (round(side * HF_SHORT_SIDE / min(shown)) for side in shown)
+    resized = Image.fromarray(picture.pixels).resize((width, height), Image.Resampling.BICUBIC)
+    top, left = (height - SIDE) // 2, (width - SIDE) // 2
+    return np.asarray(resized.crop((left, top, left + SIDE, top + SIDE)))
+
+
+def pixel_gram(path: str, indices: Sequence[int], prep: str) -> Floats:
+    """[T, T]: inner products of those frames' 8-bit values. They are whole numbers, and exact."""
+    frames = np.array([prepared(each, prep) for each in decode(path, set(indices)) if each])
+    gram = np.zeros((len(frames), len(frames)))
+    # A band of rows at a time, as a whole clip in float64 would take up to 360 MB.
+    for top in range(0, SIDE if len(frames) else 0, 16):
+        band = frames[:, top : top + 16].reshape(len(frames), -1).astype(np.float64)
+        gram += band @ band.T
+    return gram
