@@ -7,7 +7,7 @@ import numpy as np
 from geophys_core.arrays import Floats
 from geophys_core.geometry.evaluate import Geometry
 from geophys_core.geometry.members import CHANGE, PER_TOKEN, WINDOWS, Member
-from geophys_core.geometry.reductions import REDUCTIONS, TokenValues
+from geophys_core.geometry.reductions import REDUCTIONS, ascending
 from geophys_core.geometry.statistics import EPS
 from geophys_core.geometry.steps import STEP_SIGNALS
 from geophys_core.geometry.trajectories import STORED_VARIANTS, Trajectories
@@ -23,11 +23,9 @@ def member_value(trajectories: Trajectories, member: Member, slots: int | None =
         return abs(last - first) / (abs(first) + abs(last) + 1e-12)
     if member.agg == PER_TOKEN and member.signal != "stillness":
         signals = _token_signals(trajectories, member, slots or trajectories.frames)
-        return REDUCTIONS[member.post](TokenValues(signals[member.signal]))
-    geometry = Geometry(trajectories, slots)
-    for signal in STEP_SIGNALS if member.agg != PER_TOKEN else ():
-        geometry.value(member._replace(signal=signal))
-    return geometry.value(member)
+        return float(REDUCTIONS[member.post](ascending(signals[member.signal])))
+    others = [member._replace(signal=each) for each in STEP_SIGNALS if member.agg != PER_TOKEN]
+    return float(Geometry(trajectories, slots).values([member, *others])[0])
 
 
 def _token_signals(trajectories: Trajectories, member: Member, slots: int) -> dict[str, Floats]:

@@ -4,7 +4,6 @@ import json
 import os
 import sys
 import time
-from functools import partial
 from pathlib import Path
 
 import av
@@ -24,6 +23,7 @@ from geophys_core.stores.identity import SETTLING_NANOSECONDS
 from geophys_core.stores.plan import clips_of
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.store import Store, write_store
+from geophys_core.stores.values import stored_rows
 from geophys_core.tasks.measuring import describe
 from geophys_core.tasks.pairs import PairOptions
 
@@ -33,7 +33,7 @@ GEOPHYS = (sys.executable, "-m", "geophys")
 def values_and_startup() -> None:
     """On stores of the true shapes, filled with random walks."""
     with scratch_folder() as folder:
-        paths = [Scene(400 + n, 64, 64).write(folder / f"{n}.mp4", 60) for n in range(20)]
+        paths = [Scene(400 + n, 64, 64).write(folder / f"{n}.mp4", 60) for n in range(32)]
         options = PairOptions(stores=str(folder / "stores"))
         runtime = options.runtime()
         recipe, cache = Recipe.of(options.members(), options.sampling, runtime), runtime.cache
@@ -57,24 +57,24 @@ def values_and_startup() -> None:
                 for column in columns
             ]
 
-        times = []
-        for clip in clips:
-            stores = read(clip)
-            ways = (
-                partial(read, clip),
-                partial(one_by_one, stores),
-                partial(recipe.row, stores.__getitem__),
-            )
-            times.append([1000 * seconds_of(way) for way in ways])
-        reading, theirs, ours = np.median(times, axis=0)
+        names, stores = list(clips), list(map(read, clips))
+        ways = (
+            lambda: [one_by_one(each) for each in stores],
+            lambda: recipe.rows(len(stores), lambda kind: [each[kind] for each in stores]),
+            lambda: [one_by_one(read(clip)) for clip in names],
+            lambda: stored_rows(names, recipe, cache),
+            lambda: [stored_rows([clip], recipe, cache) for clip in names],
+        )
+        times = [[1000 * seconds_of(way) / len(names) for way in ways] for _ in range(3)]
+        *in_memory, baseline, together, alone = np.median(times, axis=0)
+        cases = {
+            "Stores in memory": in_memory,
+            "From 8 stores on disk": (baseline, together),
+            "The same, one video at a time": (baseline, alone),
+        }
         rows = [
-            (
-                name,
-                f"{theirs + more:.0f} ms",
-                f"{ours + more:.1f} ms",
-                f"{(theirs + more) / (ours + more):.1f}x",
-            )
-            for name, more in (("Stores in memory", 0), ("Each of 8 stores read once", reading))
+            (name, f"{theirs:.0f} ms", f"{ours:.1f} ms", f"{theirs / ours:.1f}x")
+            for name, (theirs, ours) in cases.items()
         ]
         print_table(("158 members, a video on one core", "Baseline", "GeoPhys", "Ratio"), rows)
 

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from geophys_core.encoders.reduce import inner_products
-from geophys_core.geometry.evaluate import Geometry
-from geophys_core.geometry.members import Member, check_measurement
+from geophys_core.geometry.evaluate import Geometry, member_values
+from geophys_core.geometry.members import Member, all_members, check_measurement
 from geophys_core.geometry.trajectories import Trajectories
 
 seeds = st.integers(0, 2**32 - 1)
@@ -32,15 +32,32 @@ def test_every_member_matches_the_published_program(shared, protocol, slots):
     features = np.load(shared / "golden/geometry/features.npz")
     table = pd.read_csv(shared / f"golden/geometry/expected_{protocol}.tsv", sep="\t")
     members = [Member("dinov2", "12", "direct", *row) for row in table.iloc[:, :6].to_numpy()]
-    assert len(members) == 2758
+    assert sorted(members) == sorted(all_members("dinov2", "12", "direct", has_cls=True))
     for member in members:
         check_measurement(member)
     for case in table.columns[6:]:
         tokens = np.concatenate([features[f"{case}/cls"][:, None], features[f"{case}/tokens"]], 1)
         distinct, order = np.unique(tokens, axis=0, return_inverse=True)
-        geometry = Geometry(trajectories(distinct, order.tolist()), slots)
-        found = [geometry.value(member) for member in members]
+        found = Geometry(trajectories(distinct, order.tolist()), slots).values(members)
         np.testing.assert_allclose(found, table[case], rtol=1e-3, atol=1e-6, err_msg=case)
+
+
+@settings(max_examples=10)
+@given(seeds, st.sampled_from([4, 7, 23, 60]), st.sampled_from([None, 60]))
+def test_a_value_does_not_depend_on_what_is_evaluated_with_it(seed, frames, slots):
+    random = np.random.default_rng(seed)
+    members = all_members("dinov2", "12", "direct", has_cls=True)
+    tokens = random.normal(size=(5, frames, 38, 4))
+    tokens[1, :, 5:20] = 1
+    repeats, frozen = sorted(random.integers(0, frames, frames).tolist()), [0] * frames
+    orders = [None, None, repeats, frozen, [0, 1, 2, 3]]
+    videos = [trajectories(*each) for each in zip(tokens, orders, strict=True)]
+    together = member_values(videos, members, slots)
+    some = random.choice(len(members), 40)
+    for video, found in zip(videos, together, strict=True):
+        np.testing.assert_array_equal(found, Geometry(video, slots).values(members))
+        alone = [Geometry(video, slots).value(members[at]) for at in some]
+        np.testing.assert_array_equal(found[some], alone)
 
 
 @pytest.mark.parametrize("fields", [("mean",), ("cls",), ("tok", "-", "raw", "median")])

@@ -1,6 +1,7 @@
 """A member: one measurement of a video."""
 
 from collections.abc import Iterable
+from itertools import product
 from typing import NamedTuple
 
 from geophys_core.errors import require_known
@@ -46,3 +47,23 @@ def check_measurement(member: Member) -> None:
     }
     for field, known in choices.items():
         require_known(f"{field} for {signal} on {member.agg}:", getattr(member, field), known)
+
+
+def all_members(backbone: str, layer: str, prep: str, *, has_cls: bool) -> list[Member]:
+    """The candidates of a calibration at one layer and prep, signal by signal."""
+    poolings = [agg for agg in POOLINGS if has_cls or agg != "cls"]
+    norms, windows, unused = (UNUSED, "l2"), (*WINDOWS, CHANGE), [UNUSED]
+    members = []
+    for signal in SIGNALS:
+        fields: Iterable[tuple[str, ...]] = product(poolings, norms, unused, unused, windows)
+        if signal == "return":
+            fields = product(poolings, unused, unused, unused, ["full"])
+        elif signal == "stillness":
+            fields = product([PER_TOKEN], unused, TOKEN_VARIANTS, unused, windows)
+        elif signal == "drift_motion":
+            narrow = [agg for agg in poolings if agg != "flat"]
+            fields = product(narrow, norms, STORED_VARIANTS, unused, windows)
+        elif signal in TOKEN_SIGNALS:
+            fields = [*fields, *product([PER_TOKEN], unused, TOKEN_VARIANTS, REDUCTIONS, windows)]
+        members += [Member(backbone, layer, prep, signal, *each) for each in fields]
+    return members

@@ -1,63 +1,50 @@
-"""The `post` field: from one value per patch token to one value."""
+"""The `post` field: from one value per patch token [..., P] to one value [...].
 
-import math
+Each reduction takes its values in `ascending` order.
+"""
+
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from geophys_core.arrays import Floats
-from geophys_core.geometry.statistics import EPS, percentile
+from geophys_core.geometry.statistics import EPS, deviation, mean, percentile
 
 
-class TokenValues:
-    """One value per token [P], sorted once for all the reductions that read it."""
-
-    def __init__(self, values: Floats) -> None:
-        ascending = values.astype(np.float64)
-        ascending.sort()
-        self.missing = int(np.isnan(values).sum()) if math.isnan(ascending[-1]) else 0
-        self.present: Floats = ascending[: len(values) - self.missing]
+def ascending(values: Floats) -> Floats:
+    """In float64, sorted along the last axis, with missing values last."""
+    return np.sort(values).astype(np.float64, order="C")
 
 
-def _mean(values: Floats) -> float:
-    return float(np.add.reduce(values)) / len(values) if len(values) else math.nan
+def _self_weighted_mean(tokens: Floats) -> Floats:
+    # No signal is negative, so this only turns missing values into 0.
+    present = np.fmax(tokens, 0)
+    return np.asarray(np.square(present).sum(-1) / (present.sum(-1) + EPS))
 
 
-def _percentile(percent: float, tokens: TokenValues) -> float:
-    return percentile(tokens.present, percent)
+def _band(percent: int, tokens: Floats) -> Floats:
+    low, high = (percentile(tokens, edge)[..., None] for edge in (percent, 100 - percent))
+    return mean(np.where((tokens >= low) & (tokens <= high), tokens, np.nan))
 
 
-def _deviation(tokens: TokenValues) -> float:
-    return math.sqrt(_mean((tokens.present - _mean(tokens.present)) ** 2))
+def _bottom(count: int, tokens: Floats) -> Floats:
+    return mean(tokens[..., :count])
 
 
-def _self_weighted_mean(tokens: TokenValues) -> float:
-    return float((tokens.present**2).sum() / (tokens.present.sum() + EPS))
+def _top(count: int, tokens: Floats) -> Floats:
+    """Missing values take up places among the top ones."""
+    return mean(tokens[..., -count:])
 
 
-def _band(percent: int, tokens: TokenValues) -> float:
-    low, high = _percentile(percent, tokens), _percentile(100 - percent, tokens)
-    return _mean(tokens.present[(tokens.present >= low) & (tokens.present <= high)])
-
-
-def _bottom(count: int, tokens: TokenValues) -> float:
-    return _mean(tokens.present[:count])
-
-
-def _top(count: int, tokens: TokenValues) -> float:
-    # Missing values sort last, so they take up places among the top ones.
-    return _mean(tokens.present[::-1][: max(count - tokens.missing, 0)])
-
-
-REDUCTIONS: dict[str, Callable[[TokenValues], float]] = {
-    "all": lambda tokens: _mean(tokens.present),
-    "median": partial(_percentile, 50),
-    "iqr": lambda tokens: _percentile(75, tokens) - _percentile(25, tokens),
-    "min": partial(_percentile, 0),
-    "max": partial(_percentile, 100),
-    "std": _deviation,
-    "cv": lambda tokens: _deviation(tokens) / (_mean(tokens.present) + EPS),
+REDUCTIONS: dict[str, Callable[[Floats], Floats]] = {
+    "all": mean,
+    "median": partial(percentile, percent=50),
+    "iqr": lambda tokens: percentile(tokens, 75) - percentile(tokens, 25),
+    "min": partial(percentile, percent=0),
+    "max": partial(percentile, percent=100),
+    "std": deviation,
+    "cv": lambda tokens: deviation(tokens) / (mean(tokens) + EPS),
     "wmean": _self_weighted_mean,
     **{f"band{percent}": partial(_band, percent) for percent in (10, 25)},
     **{f"bottom{count}": partial(_bottom, count) for count in (5, 10, 25, 50, 100)},

@@ -29,10 +29,13 @@ def deviation(values: Floats) -> Floats:
     return np.sqrt(mean(np.square(values - mean(values)[..., None])))
 
 
-def percentile(ascending: Floats, percent: float) -> float:
-    """The linearly interpolated percentile of sorted values [n] of which none is missing."""
-    if not len(ascending):
-        return math.nan
-    place = (len(ascending) - 1) * percent / 100
-    below, above = ascending[math.floor(place)], ascending[math.ceil(place)]
-    return float(below + (above - below) * (place % 1))
+def percentile(ascending: Floats, percent: float) -> Floats:
+    """[..., n] -> [...], interpolated linearly, of sorted values with the missing ones last."""
+    if not math.isnan(np.add.reduce(ascending[..., -1], None)):
+        exact = (ascending.shape[-1] - 1) * percent / 100
+        below, above = ascending[..., math.floor(exact)], ascending[..., math.ceil(exact)]
+        return np.asarray(below + (above - below) * (exact % 1))
+    place = np.maximum(np.count_nonzero(ascending == ascending, -1) - 1, 0) * percent / 100
+    around = np.stack([np.floor(place), np.ceil(place)], -1).astype(np.intp)
+    below, above = np.moveaxis(np.take_along_axis(ascending, around, -1), -1, 0)
+    return np.asarray(below + (above - below) * (place % 1))

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geophys_core.arrays import Floats
+from geophys_core.geometry.gram import diagonal
 from geophys_core.geometry.statistics import EPS, deviation, mean
 
 LARGEST_COSINE = 1 - 1e-7
@@ -45,19 +46,17 @@ class Steps:
     """
 
     def __init__(self, squares: Floats, products: Floats) -> None:
+        """From |v_t|² [..., T - 1] and <v_t, v_(t+1)> [..., T - 2]."""
         self._squares, self._products = squares, products
 
     @classmethod
-    def from_products(cls, squares: Floats, products: Floats) -> "Steps":
-        """From |v_t|² [..., T - 1] and <v_t, v_(t+1)> [..., T - 2]."""
-        return cls(squares, products)
-
-    @classmethod
     def from_gram(cls, gram: Floats) -> "Steps":
-        """From a Gram matrix [T, T]."""
-        forward = gram[1:] - gram[:-1]
-        squares = forward.diagonal(1) - forward.diagonal()
-        return cls(np.maximum(squares, 0), forward.diagonal(2) - forward.diagonal(1)[:-1])
+        """From a Gram matrix [..., T, T]."""
+        own, following = diagonal(gram), diagonal(gram, 1)
+        ahead = own[..., 1:] - following
+        squares = ahead - (diagonal(gram, -1) - own[..., :-1])
+        products = following[..., 1:] - diagonal(gram, 2) - ahead[..., :-1]
+        return cls(np.maximum(squares, 0), products)
 
     @cached_property
     def speeds(self) -> Floats:
@@ -103,11 +102,12 @@ class _Window(Steps):
 
 
 def per_unit_speed(
-    squares: NDArray[Any], products: NDArray[Any]
+    squares: NDArray[Any], products: NDArray[Any], steps: int | None = None
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The `spd` variant of raw squares [P, T - 1] and products [P, T - 2]: each token's steps in
-    units of its mean step length."""
-    scale = np.square(np.sqrt(squares).sum(-1, keepdims=True) / squares.shape[-1] + 1e-8)
+    """The `spd` variant of raw squares [..., T - 1] and products [..., T - 2]: each token's steps
+    in units of its mean step length. Padded arrays hold only `steps` real ones."""
+    path = np.sqrt(squares).sum(-1, keepdims=True)
+    scale = np.square(path / (steps or squares.shape[-1]) + 1e-8)
     return squares / scale, products / scale
 
 

@@ -1,5 +1,6 @@
 """A list of members, with all else that decides their values."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,17 +9,18 @@ from typing import Any
 import numpy as np
 
 from geophys_core.arrays import Floats
+from geophys_core.encoders.registry import ENCODERS
 from geophys_core.encoders.weights import weights_identity
 from geophys_core.files import fingerprint
-from geophys_core.geometry.evaluate import Geometry
-from geophys_core.geometry.members import Member
+from geophys_core.geometry.evaluate import member_values
+from geophys_core.geometry.members import UNUSED, Member
 from geophys_core.stores.cache import StoreKind
 from geophys_core.stores.identity import remembered_digest
 from geophys_core.stores.runtime import Runtime
 from geophys_core.stores.store import Store
 from geophys_core.video.sampling import Sampling
 
-VALUES_VERSION = 1
+VALUES_VERSION = 2
 """Raise it when a signal changes: saved values are then computed again, from the same stores."""
 
 
@@ -69,12 +71,24 @@ class Recipe:
     def kinds(self) -> list[StoreKind]:
         return list(self.columns)
 
-    def row(self, store_of: Callable[[StoreKind], Store]) -> Floats:
-        """[members + 1]: one clip's member values, then its motion."""
-        row = np.zeros(len(self.members) + 1)
+    @cached_property
+    def pooled_sweeps(self) -> set[StoreKind]:
+        """The sweeps of which it reads every layer, if it needs nothing but Gram matrices."""
+        if any(member.tvar != UNUSED for member in self.members):
+            return set()
+        layers = Counter(kind.sweep for kind in self.kinds)
+        return {kind for kind in layers if layers[kind] == len(ENCODERS[kind.backbone].layers)}
+
+    def rows(self, clips: int, stores_of: Callable[[StoreKind], Sequence[Store]]) -> Floats:
+        """[clips, members + 1]: each clip's member values, then its motion."""
+        rows = np.zeros((clips, len(self.members) + 1))
         for kind, columns in self.columns.items():
-            store = store_of(kind)
-            geometry = Geometry(store.layers[kind.layer], self.sampling.slots)
-            row[columns] = [geometry.value(self.members[column]) for column in columns]
-            row[-1] = max(row[-1], store.motion)
-        return row
+            stores, members = stores_of(kind), [self.members[column] for column in columns]
+            videos = [store.layers[kind.layer] for store in stores]
+            rows[:, columns] = member_values(videos, members, self.sampling.slots)
+            rows[:, -1] = np.maximum(rows[:, -1], [store.motion for store in stores])
+        return rows
+
+    def row(self, store_of: Callable[[StoreKind], Store]) -> Floats:
+        """[members + 1], for one clip."""
+        return self.rows(1, lambda kind: [store_of(kind)]).ravel()

@@ -2,11 +2,15 @@
 
 import io
 import json
-from dataclasses import dataclass, fields
+import os
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
+from numpy.typing import NDArray
 
 from geophys_core.encoders.registry import ALL_LAYERS
 from geophys_core.errors import GeoPhysError
@@ -15,6 +19,9 @@ from geophys_core.geometry.trajectories import Trajectories
 
 FORMAT = 1
 """Raise it when a store's layout changes, or anything that changes its numbers."""
+
+_READING = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
+_READING.set_file_locking(False, ignore_when_disabled=False)
 
 
 @dataclass(frozen=True)
@@ -45,18 +52,38 @@ def write_store(path: str, store: Store, about: dict[str, object]) -> None:
         partial.write_bytes(image.getbuffer())
 
 
-def read_store(path: str | Path, layer: str) -> Store:
-    """One layer of a store or, for `all`, each that it holds."""
+def read_store(path: str | Path, layer: str, *, tokens: bool = True) -> Store:
+    """One layer of a store or, for `all`, each that it holds. Without `tokens`, only the Gram
+    matrices are read, and the trajectories have no patch tokens."""
+    # h5py's low-level calls: its File and Dataset objects cost more than the reading does.
     try:
-        with h5py.File(path, "r", locking=False) as file:
-            if (found := file.attrs["format"]) > FORMAT:
+        with closing(h5py.h5f.open(os.fsencode(path), h5py.h5f.ACC_RDONLY, _READING)) as file:
+            if (found := int(_attribute(file, b"format"))) > FORMAT:
                 raise GeoPhysError(f"{path} has store format {found}; upgrade geophys to read it")
-            layers = {
-                name: Trajectories(*(file[name][each.name][()] for each in fields(Trajectories)))
-                for name in (file if layer == ALL_LAYERS else [layer])
-            }
-            return Store(layers, float(file.attrs["motion"]))
+            names = map(bytes.decode, h5py.h5g.open(file, b"/")) if layer == ALL_LAYERS else [layer]
+            layers = {name: _trajectories(file, name, tokens) for name in names}
+            return Store(layers, _attribute(file, b"motion"))
     except PermissionError:
         raise
     except (OSError, KeyError, RuntimeError) as error:
         raise UnusableStoreError(f"{path}: {error}") from error
+
+
+def _attribute(file: h5py.h5f.FileID, name: bytes) -> float:
+    value = np.empty(())
+    h5py.h5a.open(file, name).read(value, h5py.h5t.NATIVE_DOUBLE)
+    return float(value)
+
+
+def _trajectories(file: h5py.h5f.FileID, layer: str, tokens: bool) -> Trajectories:
+    def read(name: str, dtype: type, as_hdf5: h5py.h5t.TypeID) -> NDArray[Any]:
+        dataset = h5py.h5d.open(file, f"{layer}/{name}".encode())
+        array = np.empty(dataset.shape, dtype)
+        dataset.read(h5py.h5s.ALL, h5py.h5s.ALL, array, as_hdf5)
+        return array
+
+    squares, products = (
+        read(name, np.float32, h5py.h5t.NATIVE_FLOAT) if tokens else np.empty((0, 0, 0), np.float32)
+        for name in ("step_squares", "step_products")
+    )
+    return Trajectories(read("gram", np.float64, h5py.h5t.NATIVE_DOUBLE), squares, products)

@@ -5,9 +5,10 @@ import os
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,21 +16,25 @@ import numpy as np
 from geophys_core.arrays import Floats
 from geophys_core.files import fingerprint, list_names, replacing
 from geophys_core.progress import track
-from geophys_core.stores.cache import Cache
+from geophys_core.stores.cache import Cache, StoreKind
 from geophys_core.stores.fill import fill
 from geophys_core.stores.identity import identify
 from geophys_core.stores.plan import clips_of
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.repair import repair
 from geophys_core.stores.runtime import Runtime
-from geophys_core.stores.store import UnusableStoreError
+from geophys_core.stores.store import Store, UnusableStoreError, read_store
 from geophys_core.video.sources import Video
 
 Rows = dict[str, Floats]
 """By clip: its `Recipe.row`."""
 
 CLIPS_PER_TABLE = 2000
-CLIPS_PER_PROCESS = 25
+CLIPS_PER_PIECE = 32
+# Reading a store costs about as much as evaluating this many members.
+MEMBERS_PER_STORE = 800
+# Less would not pay for starting a process.
+STORES_PER_PROCESS = 500
 DAMAGED_TABLE = (
     OSError,
     ValueError,
@@ -114,22 +119,40 @@ def _unchanged(clips: Mapping[str, Video], cache: Cache) -> list[str]:
 
 
 def _compute(clips: Collection[str], recipe: Recipe, runtime: Runtime) -> Rows:
-    row_of = partial(_row, recipe=recipe, cache=runtime.cache)
-    results: Iterator[Floats | None] = map(row_of, clips)
-    work = len(clips) * len(recipe.kinds) // 8
-    if work >= 2 * CLIPS_PER_PROCESS and runtime.workers > 1:
+    names, rows_of = list(clips), partial(stored_rows, recipe=recipe, cache=runtime.cache)
+    pieces = [names[at : at + CLIPS_PER_PIECE] for at in range(0, len(names), CLIPS_PER_PIECE)]
+    results: Iterator[list[Floats | None]] = map(rows_of, pieces)
+    work = len(clips) * (len(recipe.kinds) + len(recipe.members) // MEMBERS_PER_STORE)
+    if min(work // STORES_PER_PROCESS, len(pieces)) > 1 and runtime.workers > 1:
         from joblib import Parallel, delayed
 
-        processes = min(runtime.workers, work // CLIPS_PER_PROCESS)
-        results = Parallel(processes, return_as="generator")(map(delayed(row_of), clips))
-    found = zip(clips, track(results, "Member values", len(clips)), strict=True)
-    rows = {clip: row for clip, row in found if row is not None}
+        processes = min(runtime.workers, work // STORES_PER_PROCESS, len(pieces))
+        results = Parallel(processes, return_as="generator")(map(delayed(rows_of), pieces))
+    found = track(chain.from_iterable(results), "Member values", len(clips))
+    rows = {clip: row for clip, row in zip(clips, found, strict=True) if row is not None}
     runtime.counts["values_computed"] += len(rows)
     return rows
 
 
-def _row(clip: str, recipe: Recipe, cache: Cache) -> Floats | None:
+def stored_rows(clips: Sequence[str], recipe: Recipe, cache: Cache) -> list[Floats | None]:
+    """A few clips' rows, evaluated together. None for one whose store is absent or damaged."""
+
+    @lru_cache(maxsize=1)
+    def gram_matrices(sweep: StoreKind) -> list[Store]:
+        """All layers from one opening of each file, without the far larger token steps."""
+        paths = [cache.store_path(sweep, clip) for clip in clips]
+        try:
+            return [read_store(path, sweep.layer, tokens=False) for path in paths]
+        except UnusableStoreError:
+            return []
+
+    def stores_of(kind: StoreKind) -> list[Store]:
+        swept = gram_matrices(kind.sweep) if kind.sweep in recipe.pooled_sweeps else []
+        return swept or [cache.read(kind, clip) for clip in clips]
+
     try:
-        return recipe.row(lambda kind: cache.read(kind, clip))
+        return list(recipe.rows(len(clips), stores_of))
     except UnusableStoreError:
-        return None
+        if len(clips) == 1:
+            return [None]
+    return [row for clip in clips for row in stored_rows([clip], recipe, cache)]

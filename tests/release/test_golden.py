@@ -99,6 +99,6 @@ def test_the_miniature_is_regenerated_from_its_videos(cli, shared, golden):
 
 def test_float32_angles_are_as_exact_as_float32():
     cosines = np.linspace(-1, 1, 100_001, dtype=np.float32)[1:-1]
-    angles = Steps.from_products(np.ones(len(cosines) + 1, np.float32), cosines).angles
+    angles = Steps(np.ones(len(cosines) + 1, np.float32), cosines).angles
     assert angles.dtype == np.float32
     assert np.abs(angles / np.arccos(cosines.astype(np.float64)) - 1).max() < 3e-7
