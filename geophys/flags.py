@@ -31,4 +31,5 @@ def add_flags(parser: argparse.ArgumentParser, command: type[Command]) -> None:
         if name in command.positional:
             parser.add_argument(name, **flag)
         else:
-            parser.add_argument(f"--{name.replace('_', '-')}", required=name in required, **flag)
+            spellings = [f"--{name.replace('_', '-')}", *field.get("other_flags", ())]
+            parser.add_argument(*spellings, required=name in required, **flag)

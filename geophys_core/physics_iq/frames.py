@@ -1,0 +1,119 @@
+"""Frames and motion masks, pixel for pixel as the official program has them."""
+
+import os
+import tempfile
+from collections.abc import Generator, Iterable, Iterator
+from itertools import islice
+
+import cv2
+import numpy as np
+from av.video.frame import VideoFrame
+from av.video.reformatter import ColorRange
+
+from geophys_core.arrays import Mask, Pixels
+from geophys_core.errors import GeoPhysError
+from geophys_core.video.container import open_video
+from geophys_core.video.faults import UnreadableVideoError
+
+Size = tuple[int, int]
+"""Width and height."""
+
+BACKGROUND_WEIGHT = 0.3
+SMALLEST_CHANGE = 11
+SQUARE = np.ones((5, 5), np.uint8)
+GREY_OF_LUMA = ((np.arange(256) - 16) * 255 // 219).clip(0, 255).astype(np.uint8)
+NEUTRAL_CHROMA = 128
+
+
+def read_frames(path: str, count: int, first: int = 0) -> Generator[Pixels]:
+    """BGR [height, width, 3], from a file that `probe` has accepted.
+
+    OpenCV decodes, since it defines the metric: PyAV gives other pixels for 10-bit video and for
+    odd sizes.
+    """
+    with open(path, "rb") as file:
+        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])  # type: ignore[call-overload]
+        try:
+            for number in range(first + count):
+                if not capture.grab():
+                    raise UnreadableVideoError(
+                        f"only {number} of its frames decode"
+                        if number
+                        else "OpenCV, which defines the metric, cannot decode it; save it as H.264"
+                    )
+                if number >= first:
+                    yield capture.retrieve()[1]
+        finally:
+            capture.release()
+
+
+def resized(picture: Pixels, size: Size) -> Pixels:
+    return np.asarray(cv2.resize(picture, size), np.uint8)
+
+
+def motion_masks(frames: Iterable[Pixels]) -> Iterator[Pixels]:
+    """[height, width]: 255 where a frame departs from the running mean of the frames, else 0."""
+    background = None
+    for frame in frames:
+        grey = cv2.GaussianBlur(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), (5, 5), 0)
+        if background is None:
+            background = grey.astype(np.float64)
+        else:
+            cv2.accumulateWeighted(grey, background, BACKGROUND_WEIGHT)
+        change = cv2.absdiff(grey, cv2.convertScaleAbs(background))
+        mask = cv2.threshold(change, SMALLEST_CHANGE - 1, 255, cv2.THRESH_BINARY)[1]
+        opened = cv2.morphologyEx(mask, cv2.MORPH_OPEN, SQUARE)
+        yield np.asarray(cv2.morphologyEx(opened, cv2.MORPH_CLOSE, SQUARE), np.uint8)
+
+
+def through_codec(masks: Iterable[Pixels], fps: int, size: Size) -> Iterator[Mask]:
+    """At the working size, after the official lossy file, whose noise decides many edge pixels."""
+    with tempfile.TemporaryDirectory(prefix="geophys-") as folder:
+        path, writer, count = os.path.join(folder, "masks.mp4"), cv2.VideoWriter(), 0
+        try:
+            for count, mask in enumerate(masks, start=1):
+                height, width = mask.shape
+                if count == 1 and not writer.open(
+                    path,
+                    cv2.CAP_FFMPEG,
+                    cv2.VideoWriter.fourcc(*"mp4v"),
+                    fps,
+                    (width, height),
+                    False,
+                ):
+                    raise UnreadableVideoError(f"OpenCV cannot write masks of {width}x{height}")
+                writer.write(mask)
+        finally:
+            writer.release()
+        try:
+            yield from read_masks(path, count, size)
+        except UnreadableVideoError:
+            raise GeoPhysError(
+                f"a mask written to {tempfile.gettempdir()} does not read back; make room there,"
+                " or set TMPDIR"
+            ) from None
+
+
+def read_masks(path: str, count: int, size: Size) -> Iterator[Mask]:
+    """[height, width] at the working size."""
+    decoded = 0
+    with open_video(path) as (container, stream):
+        stream.thread_count = 1
+        for frame in islice(container.decode(stream), count):
+            decoded += 1
+            yield resized(_blue(frame), size) > 127
+    if decoded < count:
+        raise UnreadableVideoError(f"only {decoded} of its frames decode")
+
+
+def _blue(frame: VideoFrame) -> Pixels:
+    """Channel 0 of the BGR picture. That of a grey one follows from its luma, for half the work."""
+    if frame.format.name == "yuv420p" and frame.color_range != ColorRange.JPEG:
+        luma, chroma = (
+            np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+            for plane in frame.planes[:2]
+        )
+        if frame.height % 2 == 0 and chroma.min() == chroma.max() == NEUTRAL_CHROMA:
+            return np.asarray(cv2.LUT(luma, GREY_OF_LUMA), np.uint8)
+    picture = frame.to_ndarray(format="bgr24", interpolation="BICUBIC", threads=1)
+    return np.ascontiguousarray(picture[..., 0], np.uint8)
