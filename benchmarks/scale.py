@@ -93,7 +93,9 @@ def prepare(folder: Path, count: int) -> None:
 def measure(folder: Path) -> list[Timing]:
     snakemake(folder, "-n")  # Warms the file cache.
     with tempfile.TemporaryDirectory() as bare:
-        shutil.copytree(Cache(str(folder / "stores")).folder("known"), Cache(bare).folder("known"))
+        shutil.copytree(
+            Cache(str(folder / "stores")).folder("videos"), Cache(bare).folder("videos")
+        )
         unencoded = snakemake(folder, "-n", "--config", f"stores={bare}", f"results={bare}/results")
     idle = [unencoded, snakemake(folder, "-n"), snakemake(folder)]
     scenario = folder / "videos" / "scenario_000000"

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import os
+import re
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -58,9 +59,19 @@ def list_names(folder: str | Path) -> list[str]:
         return []
 
 
-def fingerprint(content: object) -> str:
+def is_litter(name: str) -> bool:
+    """What systems leave behind in users' folders."""
+    return name.startswith(".") or name in ("__MACOSX", "@eaDir")
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """A sorting key: by character, except that 2 comes before 10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(32), name), name
+
+
+def fingerprint(content: object, digits: int = 16) -> str:
     """A short name for anything that JSON can hold."""
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:digits]
 
 
 def file_digest(path: str | Path) -> str:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from PIL import Image
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "clips"
 
@@ -49,3 +50,28 @@ def write_groups(folder, sizes, seed=0, frames=6):
     for offset, (group, number) in enumerate(places):
         write_clip(Path(folder, group, f"{number}.mp4"), seed + offset, frames)
     return Path(folder)
+
+
+def converted(frames, source_fps, fps):
+    """As a frame-rate conversion that repeats frames shows them."""
+    return frames[np.arange(len(frames) * fps // source_fps) * source_fps // fps]
+
+
+def write_images(folder, pixels, pattern="{}.png", first=0):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for number, frame in enumerate(pixels, first):
+        Image.fromarray(frame).save(Path(folder, pattern.format(number)))
+    return Path(folder)
+
+
+def write_remuxed(path, source, *, first_shown=0.0, turns=0, mirrored=False):
+    """The packets of `source`, unchanged. As after `ffmpeg -ss SECONDS -c copy`, those before
+    `first_shown` stay in the file and in its header's count, and no player shows them."""
+    with av.open(source) as plain, av.open(path, "w") as copy:
+        stream = copy.add_stream_from_template(plain.streams.video[0])
+        stream.set_display_rotation(90 * turns, hflip=mirrored)
+        for packet in (each for each in plain.demux() if each.size):
+            shift = round(first_shown / packet.time_base)
+            packet.pts, packet.dts, packet.stream = packet.pts - shift, packet.dts - shift, stream
+            copy.mux(packet)
+    return Path(path)

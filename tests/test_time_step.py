@@ -28,7 +28,9 @@ def sampled(*folders):
         comparison.append(range(len(videos), len(videos) + len(folder)))
         videos += [Video("clip", "digest", *timing) for timing in folder]
     return [
-        ruled_out[0] if (ruled_out := obstacle(video, Sampling())) else video.selection(Sampling())
+        ruled_out[0]
+        if (ruled_out := obstacle(video, Sampling()))
+        else video.selection(Sampling())[:2]
         for video in on_common_steps(videos, [comparison], Sampling())
     ]
 

@@ -2,7 +2,6 @@
 
 import csv
 
-import av
 import numpy as np
 import pytest
 import torch
@@ -18,7 +17,7 @@ from geophys_core.video.frames import read_file
 from geophys_core.video.motion import motion
 from geophys_core.video.preprocess import preprocess
 from geophys_core.video.sampling import Sampling
-from tests.clips import EXAMPLES, draw, write_lossless, write_video
+from tests.clips import EXAMPLES, draw, write_lossless, write_remuxed, write_video
 
 WHOLE, PUBLISHED = Sampling("whole-clip"), Sampling("published")
 
@@ -84,13 +83,8 @@ def test_real_formats_decode_as_a_player_shows_them(shared):
 @pytest.mark.parametrize("turns", range(4))
 def test_rotation_and_mirroring_are_applied(tmp_path, turns, mirrored):
     pixels = draw(3, 1)
-    path = tmp_path / "turned.mp4"
-    with av.open(write_lossless("plain.mp4", pixels)) as plain, av.open(path, "w") as turned:
-        stream = turned.add_stream_from_template(plain.streams.video[0])
-        stream.set_display_rotation(90 * turns, hflip=mirrored)
-        for packet in (each for each in plain.demux() if each.size):
-            packet.stream = stream
-            turned.mux(packet)
+    plain = write_lossless("plain.mp4", pixels)
+    path = write_remuxed(tmp_path / "turned.mp4", plain, turns=turns, mirrored=mirrored)
     expected = np.rot90(pixels[0], turns)
     np.testing.assert_array_equal(
         next(decode(str(path), {0})).pixels, expected[:, ::-1] if mirrored else expected

@@ -41,17 +41,20 @@ def rate(
     backbone: str = "dinov3",
     layer: int | str | None = None,
     prep: Prep = "direct",
+    *,
+    save_reference: str | Path | None = None,
     **settings: Unpack[Settings],
 ) -> list[dict[str, Any]]:
     """Score videos, or all those in folders, as percentiles among `reference` or each other.
 
     Returns for each its `video`, `score`, `status` and five signals. 0.5 is typical and higher is
-    less plausible. A video whose status is not `ok` has None for its numbers.
+    less plausible. A video whose status is not `ok` has None for its numbers. `reference` may
+    also be the .json file that `save_reference` writes.
     """
     from geophys_core.tasks import calls
 
     options = {"backbone": backbone, "layer": layer, "prep": prep, **settings}
-    return calls.rate(videos, reference, options)
+    return calls.rate(videos, reference, options | {"save_reference": save_reference})
 
 
 @overload

@@ -2,11 +2,13 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from geophys_core.errors import GeoPhysError
-from geophys_core.files import read_user_text
+from geophys_core.files import is_litter, natural_order, read_user_text
+from geophys_core.video.images import numbered_runs
 from geophys_core.video.signatures import is_animated_webp
 
 log = logging.getLogger("geophys")
@@ -15,6 +17,8 @@ VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".mpg", ".mpeg"),
     *(".ts", ".mts", ".m2ts", ".flv", ".ogv", ".wmv", ".3gp", ".y4m"),
 )
+PREVIEWS = re.compile("thumb|preview|poster", re.IGNORECASE)
+FRAMES_SUFFIX = re.compile(r"[\W_](frames|images|imgs|masks)$", re.IGNORECASE)
 LIST_SUFFIXES = (".txt", ".lst", ".list")
 
 
@@ -38,14 +42,16 @@ def collect_videos(places: Sequence[str]) -> list[Entry]:
         if (real := os.path.realpath(path)) in seen:
             raise GeoPhysError(f"{seen[real]} and {place} are the same; name it once")
         seen[real] = place
-        if os.path.isdir(path):
-            found = [Entry(place, name, os.path.join(path, name)) for name in sorted(_walk(path))]
+        if os.path.isdir(path) and not _contents(path).frames:
+            names = sorted(_walk(path), key=natural_order)
+            found = [Entry(place, name, os.path.join(path, name)) for name in names]
         elif not os.path.exists(path):
             raise GeoPhysError(f"no such folder or file: {place}")
         elif path.lower().endswith(LIST_SUFFIXES):
             found = [Entry(place, name, video) for name, video in _listed(path)]
         else:
-            found = [Entry(os.path.dirname(place) or ".", os.path.basename(place), path)]
+            folder, name = os.path.split(place.rstrip(os.sep))
+            found = [Entry(folder or ".", name, path)]
         if not found:
             raise GeoPhysError(_no_videos(place))
         entries += found
@@ -59,20 +65,21 @@ def grouped_videos(place: str, group: str) -> dict[str, list[Entry]]:
     if not os.path.isdir(root):
         fault = "is not a folder" if os.path.exists(root) else "does not exist"
         raise GeoPhysError(f"{place} {fault}; expected {layout}")
-    loose, subfolders = _contents(root)
+    loose, subfolders, _ = _contents(root)
     if loose and not subfolders:
         raise GeoPhysError(f"{place} holds videos directly; expected one folder each: {layout}")
     if not subfolders:
         raise GeoPhysError(_no_videos(place))
     groups = {}
-    for name in sorted(subfolders):
+    for name in sorted(subfolders, key=natural_order):
         folder = os.path.join(root, name)
-        videos, deeper = _contents(folder)
+        videos, deeper = _videos_in(folder, _contents(folder))
         if not videos and deeper and any(_walk(folder)):
             raise GeoPhysError(f"the videos in {folder} lie too deep; expected {layout}")
         if not videos:
             raise GeoPhysError(f"{_no_videos(folder)}; each folder in {place} is one {group}")
-        groups[name] = [Entry(name, video, os.path.join(folder, video)) for video in sorted(videos)]
+        videos.sort(key=natural_order)
+        groups[name] = [Entry(name, video, os.path.join(folder, video)) for video in videos]
     if loose:
         log.warning("Ignoring %d in %s that no %s holds: %s", len(loose), place, group, min(loose))
     return groups
@@ -82,18 +89,49 @@ def _no_videos(place: str) -> str:
     return f"no videos in {place} (looked for {', '.join(VIDEO_SUFFIXES[:7])} and the like)"
 
 
-def _contents(folder: str) -> tuple[list[str], list[str]]:
-    """The names of a folder's videos and of its subfolders, without what systems leave behind."""
-    videos, subfolders = [], []
+class _Contents(NamedTuple):
+    files: list[str]
+    """Of videos."""
+    subfolders: list[str]
+    frames: list[str]
+    """Its numbered images, unless it holds videos or folders too."""
+
+
+def _contents(folder: str) -> _Contents:
+    files, subfolders, others = [], [], []
     with os.scandir(folder) as items:
         for item in items:
-            if item.name.startswith(".") or item.name in ("__MACOSX", "@eaDir"):
+            if is_litter(item.name):
                 continue
             if item.is_dir():
                 subfolders.append(item.name)
             elif item.name.lower().endswith(VIDEO_SUFFIXES) or _is_webp_video(item):
-                videos.append(item.name)
+                files.append(item.name)
+            else:
+                others.append(item.name)
+    runs = [] if files or subfolders else numbered_runs(others)
+    return _Contents(files, subfolders, [name for run in runs for name in run])
+
+
+def _videos_in(folder: str, contents: _Contents) -> tuple[list[str], list[str]]:
+    """The names of a folder's videos, runs of images among them, and of its other subfolders."""
+    videos, subfolders = list(contents.files), []
+    stems = {os.path.splitext(name)[0] for name in contents.files}
+    for name in contents.subfolders:
+        if not (frames := _contents(os.path.join(folder, name)).frames):
+            subfolders.append(name)
+        elif not _accompanies(name, frames, stems):
+            videos.append(name)
     return videos, subfolders
+
+
+def _accompanies(folder: str, frames: Sequence[str], stems: Collection[str]) -> bool:
+    """Whether images are the frames or thumbnails of the video files, with `stems`, beside them."""
+    return bool(stems) and (
+        PREVIEWS.search(folder) is not None
+        or FRAMES_SUFFIX.sub("", folder) in stems
+        or any(os.path.splitext(frame)[0] in stems for frame in frames)
+    )
 
 
 def _is_webp_video(item: os.DirEntry[str]) -> bool:
@@ -106,10 +144,14 @@ def _walk(folder: str, prefix: str = "", above: tuple[tuple[int, int], ...] = ()
     status = os.stat(folder)
     if (here := (status.st_dev, status.st_ino)) in above:
         return
-    videos, subfolders = _contents(folder)
+    videos, subfolders = _videos_in(folder, _contents(folder))
     yield from (prefix + name for name in videos)
     for name in subfolders:
         yield from _walk(os.path.join(folder, name), f"{prefix}{name}/", (*above, here))
+
+
+def _is_video_path(path: str) -> bool:
+    return bool(_contents(path).frames) if os.path.isdir(path) else os.path.isfile(path)
 
 
 def _listed(path: str) -> Iterator[tuple[str, str]]:
@@ -120,7 +162,7 @@ def _listed(path: str) -> Iterator[tuple[str, str]]:
             name = name[1:-1]
         typed = os.path.expanduser(name)
         places = dict.fromkeys((os.path.join(os.path.dirname(path), typed), typed))
-        files = [place for place in places if os.path.isfile(place)]
+        files = [place for place in places if name and _is_video_path(place)]
         if not files and (not name or name.startswith("#")):
             continue
         if not files:

@@ -16,7 +16,7 @@ def describe_plan(plan: Plan, cache: Cache) -> Summary:
     if not plan.wanted:
         return []
     frame_counts = Counter(
-        (kind, sampling.select(video.frames, video.fps).kept)
+        (kind, video.selection(sampling).kept)
         for video, wishes in plan.needs
         for sampling, kind in wishes
     )
@@ -41,12 +41,16 @@ def describe_plan(plan: Plan, cache: Cache) -> Summary:
 
 def describe_steps(videos: Sequence[Video], sampling: Sampling) -> list[str]:
     """The seconds between the frames that are measured."""
-    alike = {(video.frames, video.fps, video.problem, video.rate): video for video in videos}
+    alike = {video[2:]: video for video in videos}
     measurable = [video for video in alike.values() if not obstacle(video, sampling)]
-    steps = sorted(video.selection(sampling).stride / video.fps for video in measurable)
-    if not steps:
-        return []
-    span = " to ".join(dict.fromkeys(f"{step:.3g}" for step in (steps[0], steps[-1])))
+    steps = sorted(step for video in measurable if (step := video.step(sampling)))
+    span = " to ".join(dict.fromkeys(f"{step:.3g}" for step in steps[:1] + steps[-1:]))
     moved = sum(bool(video.rate) for video in videos)
-    note = f" Videos taken off their own step to match the others: {moved}." * bool(moved)
-    return [f"Time step: {span} s.{note}"]
+    repeating = 0 if sampling.published else sum(video.repeat != 1 for video in videos)
+    sentences = {
+        f"Time step: {span} s.": span,
+        f"Videos taken off their own step to match the others: {moved}.": moved,
+        f"Videos whose regularly repeated frames are passed over: {repeating}.": repeating,
+    }
+    said = " ".join(sentence for sentence, applies in sentences.items() if applies)
+    return [said] if said else []

@@ -30,7 +30,8 @@ class StoreKind(NamedTuple):
 
 def clip_name(digest: str, selection: Selection) -> str:
     """Names a clip: a video's content and the frames kept of it."""
-    return f"{digest}_{selection.stride}x{selection.kept}"
+    phase = f"+{selection.phase:.3g}" if selection.phase else ""
+    return f"{digest}_{selection.stride:g}x{selection.kept}{phase}"
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import torch
 
-from geophys_core.files import file_digest
-from geophys_core.stores.identity import CHANGED, signature
+from geophys_core.stores.identity import CHANGED, content_digest, signature
 from geophys_core.stores.plan import Need, clip_of
 from geophys_core.stores.runtime import Runtime
 from geophys_core.video.faults import UnreadableVideoError
@@ -64,7 +63,7 @@ def decode_ahead(
 
 def _views(need: Need, video: Video) -> set[View]:
     return {
-        (sampling.select(video.frames, video.fps), kind.prep)
+        (video.selection(sampling), kind.prep)
         for sampling, kind in need.wishes
         if clip_of(video, sampling)
     }
@@ -77,7 +76,7 @@ def _decode(need: Need, runtime: Runtime, threads: int) -> Decoded:
     try:
         before = signature(path)
         video, frames = _decode_file(need, path, threads)
-        unchanged = file_digest(path) == planned.digest and signature(path) == before
+        unchanged = content_digest(path) == planned.digest and signature(path) == before
     except OSError:
         unchanged = False
     if not unchanged:

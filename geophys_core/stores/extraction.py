@@ -87,7 +87,7 @@ class _Extractor:
         log.debug("Decoded %s", video.digest if video.in_memory else video.source)
         passes: dict[View, dict[tuple[str, str], set[StoreKind]]] = defaultdict(dict)
         for sampling, kind in wishes:
-            view = (sampling.select(video.frames, video.fps), kind.prep)
+            view = (video.selection(sampling), kind.prep)
             if view in decoded.frames:
                 passes[view].setdefault((kind.backbone, kind.weights), set()).add(kind)
 

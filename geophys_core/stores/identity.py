@@ -10,11 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from geophys_core.files import file_digest, read_memo, write_memo
+from geophys_core.files import file_digest, fingerprint, read_memo, write_memo
 from geophys_core.machine import cpu_count
 from geophys_core.progress import track
 from geophys_core.stores.cache import Cache
 from geophys_core.video.faults import UnreadableVideoError
+from geophys_core.video.images import image_files
 from geophys_core.video.sources import Video
 
 CHANGED = "it changed or went away during the run; run again"
@@ -24,20 +25,42 @@ SETTLING_NANOSECONDS = 2 * 10**9
 
 Signature = list[int]
 Shard = dict[str, list[Any]]
-"""path -> [signature, digest, frames, fps, problem]"""
+"""path -> [signature, and the fields of its `Video` after `source`]"""
 
 
 def signature(path: str) -> Signature:
     status = os.stat(path)
+    if stat.S_ISDIR(status.st_mode):
+        images = {file: _file_signature(file, os.stat(file)) for file in image_files(path)}
+        changed = max([status.st_ctime_ns, *(each[2] for each in images.values())])
+        return [len(images), int(fingerprint(images), 16), changed]
+    return _file_signature(path, status)
+
+
+def content_digest(path: str) -> str:
+    """Of a file, or of a folder's numbered images with their names."""
+    if not os.path.isdir(path):
+        return file_digest(path)
+    images = [(os.path.basename(file), file_digest(file)) for file in image_files(path)]
+    return fingerprint(images, digits=32)
+
+
+def _file_signature(path: str, status: os.stat_result) -> Signature:
     if not stat.S_ISREG(status.st_mode):
-        raise OSError(0, "it is not a regular file")
+        raise OSError(0, "it is not a regular file", path)
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
 def identify(paths: Sequence[str], cache: Cache, counts: Counter[str]) -> list[Video]:
     """What is known of each file, reading only those not seen before in their present state."""
-    known = _look_up(paths, cache.folder("known"), _describe_video, counts)
+    known = _look_up(paths, cache.folder("videos"), _describe_video, counts)
     return cache.with_findings([known[path] for path in paths])
+
+
+def identify_by_packets(paths: Sequence[str], cache: Cache, counts: Counter[str]) -> list[Video]:
+    """Each file's hash, length and rate, with no frame decoded and so no repeats looked for."""
+    known = _look_up(paths, cache.folder("packets"), _describe_packets, counts)
+    return [known[path] for path in paths]
 
 
 def remembered_digest(path: Path, cache: Cache) -> str:
@@ -53,7 +76,7 @@ def _describe_file(path: str) -> Video:
     return Video(path, file_digest(path), 0, 0.0)
 
 
-def _describe_video(path: str) -> Video:
+def _describe_packets(path: str) -> Video:
     from geophys_core.video.container import probe
 
     video = _describe_file(path)
@@ -62,6 +85,12 @@ def _describe_video(path: str) -> Video:
     except UnreadableVideoError as error:
         return video._replace(problem=str(error))
     return video._replace(frames=frames, fps=fps)
+
+
+def _describe_video(path: str) -> Video:
+    from geophys_core.video.survey import survey
+
+    return survey(path, content_digest(path))
 
 
 def _look_up(
@@ -118,13 +147,7 @@ def _read_and_remember(
             additions: Shard = {}
             for path, (video, settled) in zip(paths, results, strict=False):
                 if settled:
-                    additions[path] = [
-                        settled,
-                        video.digest,
-                        video.frames,
-                        video.fps,
-                        video.problem,
-                    ]
+                    additions[path] = [settled, *video[1:]]
                 yield path, video
             if additions:
                 write_memo(file, _read_shard(file) | additions)

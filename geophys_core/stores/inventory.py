@@ -10,7 +10,7 @@ from typing import NamedTuple
 from geophys_core.files import PARTIAL_SUFFIX
 from geophys_core.stores.cache import STORE_SUFFIX, Cache, StoreKind
 
-STORE_NAME = re.compile(rf"([0-9a-f]{{32}})_\d+x\d+{re.escape(STORE_SUFFIX)}")
+STORE_NAME = re.compile(rf"([0-9a-f]{{32}})_[\d.]+x\d+(?:\+[\d.]+)?{re.escape(STORE_SUFFIX)}")
 PARTIAL_NAME = re.compile(rf"\.[0-9a-f]{{32}}{re.escape(PARTIAL_SUFFIX)}")
 ABANDONED_AFTER_SECONDS = 24 * 3600
 

@@ -14,7 +14,7 @@ from geophys_core.stores.runtime import Runtime
 from geophys_core.tasks.measuring import Measurements, describe
 from geophys_core.tasks.options import MeasuringOptions
 from geophys_core.video.sources import Video
-from geophys_core.video.time_step import Comparison, on_common_steps
+from geophys_core.video.time_step import Comparison
 
 
 class Outcome(NamedTuple):
@@ -42,8 +42,8 @@ class Task(MeasuringOptions):
 
     def described(self, entries: Sequence[Entry], runtime: Runtime) -> list[Video]:
         """What is known of the videos, with one time step for each comparison."""
-        videos = describe([entry.path for entry in entries], runtime)
-        return on_common_steps(videos, self.comparisons(entries), self.sampling)
+        videos = describe([entry.path for entry in entries], runtime, self.source_fps)
+        return self.on_steps(videos, self.comparisons(entries))
 
     def store_kinds(self, recipe: Recipe) -> list[StoreKind]:
         """The stores to make of its videos, which have to serve the recipe."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from geophys_core.datasets.folders import Entry, collect_videos
+from geophys_core.datasets.reference import is_saved_reference
 from geophys_core.decisions.score import SCORE_SIGNALS
 from geophys_core.errors import GeoPhysError
 from geophys_core.geometry.members import Member
@@ -15,46 +16,28 @@ from geophys_core.reports.tables import is_empty
 from geophys_core.stores.recipe import Recipe
 from geophys_core.tasks.configurations import DEFAULT_FOR_PAIRS, load_configuration
 from geophys_core.tasks.measuring import Measurements, describe, measure, report_problems
-from geophys_core.tasks.options import ConfiguredOptions, MeasuringOptions, Options, Rate
+from geophys_core.tasks.options import ConfiguredOptions, MeasuringOptions
 from geophys_core.tasks.pairs import PairOptions, consecutive_pairs
-from geophys_core.tasks.score import ScoreOptions, by_folder, check_comparable, score_rows
+from geophys_core.tasks.score import ScoreOptions, by_folder
 from geophys_core.tasks.select import PickOptions
 from geophys_core.video.sources import Source
-from geophys_core.video.time_step import Comparison, on_common_steps
+from geophys_core.video.time_step import Comparison
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class _ArrayOptions(Options):
-    source_fps: Rate | None = None
-
-
-class _RateCall(ScoreOptions, _ArrayOptions):
-    pass
-
-
-class _CompareCall(PairOptions, _ArrayOptions):
-    pass
-
-
-class _PickCall(PickOptions, _ArrayOptions):
-    pass
-
-
-class _MeasureCall(ConfiguredOptions, _ArrayOptions):
-    pass
-
-
 def rate(videos: Any, reference: Any, given: Mapping[str, object]) -> list[dict[str, Any]]:
-    call = _RateCall.parse(given)
+    listed = [] if reference is None else _listed(reference)
+    saved = listed if any(map(is_saved_reference, listed)) else None
+    call = ScoreOptions.parse({**given, "reference": saved})
     scored = _expanded(videos)
-    others = [] if reference is None else _expanded(reference, is_reference=True)
+    others = [] if reference is None or saved else _expanded(listed, is_reference=True)
     entries, sources = zip(*scored, *others, strict=True)
     is_reference = [entry.is_reference for entry in entries]
-    check_comparable(is_reference)
-    measured = _measure(sources, [by_folder(entries)], call.members(), call, call.source_fps)
-    rows = score_rows(measured, is_reference).tolist()
+    call.check_call(is_reference)
+    measured = _measure(sources, [by_folder(entries)], call.members(), call)
+    rows = call.score_rows(measured, is_reference).tolist()
     results = []
     for name, row, status in zip(
         _names(sources[: len(scored)]), rows, measured.status, strict=False
@@ -66,13 +49,13 @@ def rate(videos: Any, reference: Any, given: Mapping[str, object]) -> list[dict[
 
 
 def compare(pairs: Any, given: Mapping[str, object]) -> list[dict[str, Any]]:
-    call = _CompareCall.parse(given)
+    call = PairOptions.parse(given)
     listed = [_listed(pair) for pair in _listed(pairs)]
     if any(len(pair) != 2 for pair in listed):
         raise GeoPhysError("compare takes two videos, or a list of pairs of videos")
     sources = [source for pair in listed for source in pair]
     comparisons = consecutive_pairs(len(sources))
-    verdicts = call.verdicts(_measure(sources, comparisons, call.members(), call, call.source_fps))
+    verdicts = call.verdicts(_measure(sources, comparisons, call.members(), call))
     keys = ("implausible", "plausible", "confidence", "status")
     return [
         dict(zip(keys, (*each.named(_names(pair)), each.confidence, each.status), strict=True))
@@ -81,7 +64,7 @@ def compare(pairs: Any, given: Mapping[str, object]) -> list[dict[str, Any]]:
 
 
 def pick(candidates: Any, given: Mapping[str, object]) -> int | list[int | None] | None:
-    call = _PickCall.parse(given)
+    call = PickOptions.parse(given)
     items = _listed(candidates)
     nested = not any(map(_is_one_video, items))
     scenarios = [_listed(item) for item in items] if nested else [items]
@@ -89,7 +72,7 @@ def pick(candidates: Any, given: Mapping[str, object]) -> int | list[int | None]
         raise GeoPhysError("pick takes a list of candidate videos, or a list of such lists")
     sources = [source for scenario in scenarios for source in scenario]
     places = [range(*edge) for edge in pairwise(accumulate(map(len, scenarios), initial=0))]
-    measured = _measure(sources, [[rows] for rows in places], call.members(), call, call.source_fps)
+    measured = _measure(sources, [[rows] for rows in places], call.members(), call)
     picks = [call.pick(measured, rows).candidate for rows in places]
     return picks if nested else picks[0]
 
@@ -97,10 +80,10 @@ def pick(candidates: Any, given: Mapping[str, object]) -> int | list[int | None]
 def member_values(videos: Any, given: Mapping[str, object]) -> "pd.DataFrame":
     from geophys_core.reports.members_table import members_table
 
-    call = _MeasureCall.parse(given)
+    call = ConfiguredOptions.parse(given)
     members = load_configuration(call, DEFAULT_FOR_PAIRS).members
     sources = [source for _, source in _expanded(videos)]
-    values = _measure(sources, [], members, call, call.source_fps).values
+    values = _measure(sources, [], members, call).values
     names = _names(sources)
     table: pd.DataFrame = members_table(list(map(str, names)), members, values).to_pandas()
     table = table.astype(dict.fromkeys(("video", *Member._fields), str))
@@ -114,11 +97,10 @@ def _measure(
     comparisons: Iterable[Comparison],
     members: Sequence[Member],
     options: MeasuringOptions,
-    source_fps: float | None,
 ) -> Measurements:
     runtime = options.runtime()
     recipe = Recipe.of(members, options.sampling, runtime)
-    videos = on_common_steps(describe(sources, runtime, source_fps), comparisons, options.sampling)
+    videos = options.on_steps(describe(sources, runtime, options.source_fps), comparisons)
     measured = measure(videos, recipe, runtime, allow_still=options.allow_still)
     report_problems(_names(sources), measured)
     return measured

@@ -11,7 +11,7 @@ from geophys_core.stores.recipe import identities
 from geophys_core.stores.repair import read_or_rebuild
 from geophys_core.stores.runtime import Runtime
 from geophys_core.stores.store import Store
-from geophys_core.tasks.measuring import check_array_rates, moving_or_still
+from geophys_core.tasks.measuring import moving_or_still
 from geophys_core.video.sampling import Sampling
 from geophys_core.video.sources import Status, Video
 from geophys_core.video.time_step import obstacle
@@ -36,7 +36,6 @@ def encoded(demand: Demand, runtime: Runtime, *, allow_still: bool) -> Iterator[
     """Each video in turn, so that one video's stores are in memory at a time."""
     videos, sampling, kinds = demand
     check_device(runtime.device)
-    check_array_rates(videos, sampling)
     files = [video for video in videos if not video.in_memory]
     fill(make_plan([Demand(files, sampling, kinds)], runtime.cache).needs, runtime)
     for video in runtime.cache.with_findings(videos):

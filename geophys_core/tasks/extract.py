@@ -158,7 +158,7 @@ class Extract(Command, StoreChoice):
             )
         kinds = self.kinds(runtime, video_set.name if video_set else None)
         entries = video_set.entries() if video_set else collect_videos(self.videos or [])
-        videos = describe([entry.path for entry in entries], runtime)
+        videos = describe([entry.path for entry in entries], runtime, self.source_fps)
         plan = make_plan([Demand(videos, self.sampling, kinds)], runtime.cache)
         show(describe_plan(plan, runtime.cache))
         if self.plan:

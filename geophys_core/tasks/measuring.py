@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from geophys_core.arrays import Floats
-from geophys_core.errors import GeoPhysError
 from geophys_core.stores.cache import clip_name
 from geophys_core.stores.fill import check_device, encode
 from geophys_core.stores.identity import CHANGED, identify
@@ -36,6 +35,8 @@ class Measurements:
     """[videos, members]; all NaN for a video that failed."""
     status: list[Status]
     detail: list[str]
+    steps: Sequence[float | None] = ()
+    """The seconds between each video's measured frames, where they are known."""
 
     def usable(self) -> list[int]:
         return [row for row, status in enumerate(self.status) if status == "ok"]
@@ -44,6 +45,7 @@ class Measurements:
 def describe(
     sources: Sequence[Source], runtime: Runtime, source_fps: float | None = None
 ) -> list[Video]:
+    """`source_fps` is the rate of those that state none: arrays and folders of images."""
     here = os.getcwd()
     paths = {
         place: os.path.join(here, os.path.expanduser(source))
@@ -51,15 +53,13 @@ def describe(
         if isinstance(source, str | os.PathLike)
     }
     files = iter(identify(list(paths.values()), runtime.cache, runtime.counts))
-    return [
-        describe_array(source, source_fps) if place not in paths else next(files)  # type: ignore[arg-type]
+    videos = [
+        describe_array(source) if place not in paths else next(files)  # type: ignore[arg-type]
         for place, source in enumerate(sources)
     ]
-
-
-def check_array_rates(videos: Sequence[Video], sampling: Sampling) -> None:
-    if sampling.fps and any(video.in_memory and not video.fps for video in videos):
-        raise GeoPhysError("fps needs the frame rate of videos given as arrays; pass source_fps")
+    return [
+        each._replace(fps=source_fps) if source_fps and not each.fps else each for each in videos
+    ]
 
 
 def moving_or_still(motion: float, sampling: Sampling, allow_still: bool) -> tuple[Status, str]:
@@ -75,7 +75,6 @@ def measure(
     sampling = recipe.sampling
     files = [video for video in videos if not video.in_memory]
     arrays = [video for video in videos if video.in_memory]
-    check_array_rates(arrays, sampling)
     needs = [
         Need.of(array, sampling, recipe.kinds) for array in clips_of(arrays, sampling).values()
     ]
@@ -105,7 +104,10 @@ def assemble(
         else:
             values[place] = rows[clip][:-1]
             outcomes.append(moving_or_still(rows[clip][-1], sampling, allow_still))
-    return Measurements(values, [each[0] for each in outcomes], [each[1] for each in outcomes])
+    steps = [video.step(sampling) for video in videos]
+    return Measurements(
+        values, [each[0] for each in outcomes], [each[1] for each in outcomes], steps
+    )
 
 
 def report_problems(names: Sequence[object], measured: Measurements) -> None:

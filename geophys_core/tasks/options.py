@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -23,6 +23,8 @@ from geophys_core.errors import GeoPhysError
 from geophys_core.stores.cache import Cache
 from geophys_core.stores.runtime import Runtime
 from geophys_core.video.sampling import Protocol, Sampling
+from geophys_core.video.sources import Video
+from geophys_core.video.time_step import Comparison, on_common_steps
 
 
 def _as_text(value: object) -> object:
@@ -149,6 +151,9 @@ class MeasuringOptions(MachineOptions):
     fps: Rate | None = Field(
         None, description="The rate to sample at, in place of the protocol's stride."
     )
+    source_fps: Rate | None = Field(
+        None, description="The frame rate of videos that state none, such as folders of images."
+    )
     allow_still: bool = Field(
         False, description="Let videos in which nothing moves compete, instead of marking them."
     )
@@ -156,6 +161,10 @@ class MeasuringOptions(MachineOptions):
     @property
     def sampling(self) -> Sampling:
         return Sampling(self.protocol, self.fps)
+
+    def on_steps(self, videos: Sequence[Video], comparisons: Iterable[Comparison]) -> list[Video]:
+        """The videos, with one time step for each comparison."""
+        return on_common_steps(videos, comparisons, self.sampling)
 
 
 class ConfiguredOptions(MeasuringOptions):
@@ -178,4 +187,5 @@ class PublishedProtocol(ConfiguredOptions):
 
     protocol: SkipJsonSchema[Literal["published"]] = "published"
     fps: SkipJsonSchema[None] = None
+    source_fps: SkipJsonSchema[None] = None
     allow_still: SkipJsonSchema[Literal[False]] = False

@@ -1,6 +1,7 @@
-"""Decoding a file to 8-bit RGB, as a player shows it."""
+"""Decoding a video to 8-bit RGB, as a player shows it."""
 
-from collections.abc import Container, Iterator
+import os
+from collections.abc import Container, Generator
 from typing import NamedTuple
 
 import cv2
@@ -11,6 +12,7 @@ from av.video.reformatter import VideoReformatter
 from geophys_core.arrays import Pixels
 from geophys_core.video.container import open_video
 from geophys_core.video.faults import UnreadableVideoError, check_frame_size
+from geophys_core.video.images import image_frames
 from geophys_core.video.signatures import is_animated_webp
 from geophys_core.video.webp import webp_frames
 
@@ -28,8 +30,14 @@ class _Orientation(NamedTuple):
     upside_down: bool = False
 
 
-def decode(path: str, wanted: Container[int], threads: int = 1) -> Iterator[Picture | None]:
+def decode(
+    path: str, wanted: Container[int], threads: int = 1
+) -> Generator[Picture | None, None, None]:
     """One item for every frame that decodes: its picture if its number is wanted, else None."""
+    if os.path.isdir(path):
+        for pixels in image_frames(path, wanted):
+            yield None if pixels is None else Picture(pixels, 1.0)
+        return
     if is_animated_webp(path):
         for number, (image, _) in enumerate(webp_frames(path)):
             yield Picture(np.array(image.convert("RGB")), 1.0) if number in wanted else None

@@ -17,11 +17,12 @@ TOLERANCE = 0.1
 SHARE_OF_EACH_FOLDER = 0.95
 COMMONEST_RATES = 16
 MOST_STEPS_TRIED = 2000
+GIVE_RATE = "pass source_fps (--source-fps)"
 
 Comparison = Sequence[Sequence[int]]
 """The places of videos that are compared with each other, folder by folder."""
 Timing = tuple[int, float]
-"""A video's frames and their rate."""
+"""A video's distinct frames and their rate."""
 
 
 def meets(seconds: Any, step: float) -> Any:
@@ -29,12 +30,19 @@ def meets(seconds: Any, step: float) -> Any:
     return abs(seconds / step - 1) <= TOLERANCE + 1e-6
 
 
+def require_rates(videos: Iterable[Video], purpose: str) -> None:
+    if not all(video.fps or video.problem for video in videos):
+        raise GeoPhysError(f"{purpose} needs the frame rate of arrays and of images; {GIVE_RATE}")
+
+
 def obstacle(video: Video, sampling: Sampling) -> tuple[Status, str] | None:
     """The status and its reason, if what is known before decoding rules the video out."""
     if video.problem:
         return "unreadable", video.problem
     rate = video.sampling(sampling).fps
-    stride, kept = video.selection(sampling)
+    if sampling.fps and not video.fps:
+        require_rates([video], "fps")
+    stride, kept, _ = video.selection(sampling)
     if kept < FEWEST_FRAMES and not video.rate:
         return "too_short", f"{kept} frames to measure; {FEWEST_FRAMES} are needed"
     if kept > MOST_FRAMES and not video.rate:
@@ -43,8 +51,8 @@ def obstacle(video: Video, sampling: Sampling) -> tuple[Status, str] | None:
             f"at {rate:g} fps {name} keeps {kept} frames, and the limit is {MOST_FRAMES}; lower"
             " --fps, or leave it out"
         )
-    if rate and not meets(stride / video.fps, 1 / rate):
-        return "off_step", f"no whole stride takes its {video.fps:g} fps to {rate:.3g} fps"
+    if rate and not meets(stride / video.clock, 1 / rate):
+        return "off_step", f"no whole stride takes its {video.timing[1]:g} fps to {rate:.3g} fps"
     if not FEWEST_FRAMES <= kept <= MOST_FRAMES:
         return "off_step", f"at the others' {rate:.3g} fps it would keep {kept} frames"
     return None
@@ -63,22 +71,26 @@ def on_common_steps(
             for folder in comparison
         ]
         places = [at for folder in folders for at in folder]
-        if not all(videos[at].fps for at in places):
-            if len({videos[at].frames for at in places}) == 1:
+        if untimed := sum(not videos[at].fps for at in places):
+            if len({videos[at].timing[0] for at in places}) == 1:
                 continue
-            if any(videos[at].fps for at in places):
+            if untimed < len(places):
                 raise GeoPhysError(
-                    "arrays are compared with files of another length, so their frame rate is"
-                    " needed; pass source_fps"
+                    "arrays or images are compared with files of another length, so their frame"
+                    f" rate is needed; {GIVE_RATE}"
                 )
-            for at in places:  # Arrays of one call have one rate, whichever it is.
-                result[at] = videos[at]._replace(fps=1.0)
-        timings = (Counter((result[at].frames, result[at].fps) for at in each) for each in folders)
+        timings = (Counter(videos[at].timing for at in each) for each in folders)
         step = _common_step(tuple(tuple(sorted(each.items())) for each in timings if each))
         for at in places if step else ():
-            if not meets(_own_step((result[at].frames, result[at].fps)), step):
-                result[at] = result[at]._replace(rate=1 / step)
+            result[at] = on_step(videos[at], step)
     return result
+
+
+def on_step(video: Video, step: float) -> Video:
+    """With a `rate`, unless its own step will do or it cannot be measured anyway."""
+    if video.frames < FEWEST_FRAMES or meets(_own_step(video.timing), step):
+        return video
+    return video._replace(rate=1 / step)
 
 
 @lru_cache(maxsize=4096)

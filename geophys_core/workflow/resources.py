@@ -30,14 +30,16 @@ class Size(NamedTuple):
 
 def extract_size(needs: Sequence[Need], on_gpu: bool) -> Size:
     gflop, largest, backbones = 0.0, 0, set()
-    alike = Counter((video.frames, video.fps, tuple(wishes)) for video, wishes in needs)
-    for (source_frames, fps, wishes), videos in alike.items():
+    alike = Counter(
+        (video.frames, video.clock, video.cadence, tuple(wishes)) for video, wishes in needs
+    )
+    for (source_frames, fps, cadence, wishes), videos in alike.items():
         for sampling, kind in wishes:
             record, layers = ENCODERS[kind.backbone], expand_layers(kind.backbone, kind.layer)
             depth = (record.layers.index(layers[-1]) + 1) / (
                 record.layers.index(record.readout) + 1
             )
-            frames = sampling.select(source_frames, fps).kept
+            frames = sampling.select(source_frames, fps, cadence).kept
             gflop += videos * frames * depth * record.gflop_per_frame
             largest = max(largest, frames * len(layers))
             backbones.add(kind.backbone)

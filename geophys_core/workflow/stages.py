@@ -169,8 +169,7 @@ def _sampled(video: Video, sampling: Sampling) -> tuple[float | None, ...]:
     """Frames, frames used, frame rate, and the seconds between the frames used."""
     if video.problem:
         return None, None, None, None
-    stride, kept = video.selection(sampling)
-    return video.frames, kept, video.fps, round(stride / video.fps, 6)
+    return video.frames, video.selection(sampling).kept, video.fps or None, video.step(sampling)
 
 
 def decide(plan_file: str, job: str, members_file: str, videos_file: str, table_file: str) -> None:
@@ -185,6 +184,7 @@ def decide(plan_file: str, job: str, members_file: str, videos_file: str, table_
         read_member_values(members_file, len(recipe.members)),
         [video["status"] for video in videos],
         [video["detail"] for video in videos],
+        [float(video["step_seconds"] or 0) or None for video in videos],
     )
     outcome = task.conclude(entries, measured)
     write_csv(table_file, outcome.table)
