@@ -14,7 +14,6 @@ from geophys_core.files import file_digest, fingerprint, read_memo, write_memo
 from geophys_core.machine import cpu_count
 from geophys_core.progress import track
 from geophys_core.stores.cache import Cache
-from geophys_core.video.faults import UnreadableVideoError
 from geophys_core.video.images import image_files
 from geophys_core.video.sources import Video
 
@@ -72,19 +71,21 @@ def remembered_digest(path: Path, cache: Cache) -> str:
     return known[name].digest
 
 
+def digests(paths: Sequence[str], cache: Cache) -> list[str]:
+    """The same of many files, with an empty text for each that cannot be read."""
+    names = [os.path.abspath(os.path.expanduser(path)) for path in paths]
+    known = _look_up(names, cache.folder("known"), _describe_file, Counter())
+    return [known[name].digest for name in names]
+
+
 def _describe_file(path: str) -> Video:
-    return Video(path, file_digest(path), 0, 0.0)
+    return Video(path, content_digest(path), 0, 0.0)
 
 
 def _describe_packets(path: str) -> Video:
-    from geophys_core.video.container import probe
+    from geophys_core.video.survey import survey
 
-    video = _describe_file(path)
-    try:
-        frames, fps = probe(path)
-    except UnreadableVideoError as error:
-        return video._replace(problem=str(error))
-    return video._replace(frames=frames, fps=fps)
+    return survey(path, content_digest(path), find_repeats=False)
 
 
 def _describe_video(path: str) -> Video:
