@@ -8,16 +8,13 @@ from pathlib import Path
 
 import av
 import numpy as np
-import torch
 import yaml
 
 import geophys
 from benchmarks.baseline_geometry import member_value
 from benchmarks.inputs import Scene
 from benchmarks.timing import print_table, scratch_folder, seconds_of, time_process
-from geophys_core.encoders.reduce import inner_products
 from geophys_core.encoders.registry import ENCODERS
-from geophys_core.geometry.trajectories import Trajectories
 from geophys_core.stores.cache import StoreKind
 from geophys_core.stores.identity import SETTLING_NANOSECONDS
 from geophys_core.stores.plan import clips_of
@@ -26,6 +23,7 @@ from geophys_core.stores.store import Store, write_store
 from geophys_core.stores.values import stored_rows
 from geophys_core.tasks.measuring import describe
 from geophys_core.tasks.pairs import PairOptions
+from tests.walks import random_walk
 
 GEOPHYS = (sys.executable, "-m", "geophys")
 
@@ -38,13 +36,10 @@ def values_and_startup() -> None:
         runtime = options.runtime()
         recipe, cache = Recipe.of(options.members(), options.sampling, runtime), runtime.cache
         clips = clips_of(describe(paths, runtime), recipe.sampling)
-        torch.manual_seed(0)
+        random = np.random.default_rng(0)
         for clip in clips:
             for kind in recipe.kinds:
-                walk = torch.randn(60, 1 + ENCODERS[kind.backbone].tokens, 16).cumsum(0)
-                held = Trajectories(
-                    *(each.numpy() for each in inner_products(walk, [*range(60)], 1))
-                )
+                held = random_walk(random, 60, ENCODERS[kind.backbone].tokens)
                 write_store(cache.store_path(kind, clip), Store({kind.layer: held}, 10.0), {})
 
         def read(clip: str) -> dict[StoreKind, Store]:

@@ -17,6 +17,14 @@ def cell_numbers(members: Sequence[Member]) -> NDArray[np.intp]:
     return np.array([cells.setdefault(key, len(cells)) for key in keys], dtype=np.intp)
 
 
+def cell_vote(signs: Floats, total: Floats, *, published: bool) -> Floats:
+    """+1, -1 or 0, from the sum of the signs of a cell's z and, on a tie, the sum of the z."""
+    on_a_tie = np.sign(total)
+    if published:
+        on_a_tie -= total == 0
+    return np.sign(2 * signs + on_a_tie)
+
+
 def vote(
     deltas: Floats, scales: Floats, cells: NDArray[np.intp], *, published: bool
 ) -> tuple[Floats, Floats]:
@@ -31,11 +39,15 @@ def vote(
     tally = np.zeros(deltas.shape[1])
     for name in names:
         cell = z[cells == name]
-        majority, total = np.sign(np.sign(cell).sum(0)), cell.sum(0)
-        on_a_tie = np.where(total > 0, 1.0, -1.0) if published else np.sign(total)
-        tally += np.where(majority != 0, majority, on_a_tie)
+        tally += cell_vote(np.sign(cell).sum(0), cell.sum(0), published=published)
     votes = np.where(tally != 0, tally, z.sum(0))
     return votes, np.minimum(np.abs(votes if published else tally) / len(names), 1.0)
+
+
+def pair_credit(votes: Floats) -> Floats:
+    """1, 0.5 or 0 for each vote on a pair whose second video is the implausible one."""
+    credit: Floats = (np.sign(votes) + 1) / 2
+    return credit
 
 
 def accuracy(credit: Floats, groups: Sequence[str]) -> tuple[float, float]:

@@ -146,10 +146,13 @@ def load_configuration(options: ConfiguredOptions, default: str) -> Configuratio
         members = form.datasets[dataset].members
     elif dataset:
         raise GeoPhysError(f"{config} has one member list, so no data set {dataset!r} to choose")
+    # An encoder with members of its own, as after a calibration, stands in for no other.
+    own = {each.backbone for each in members}
     scaled = [
         (kept, each.scale)
         for each in members
         for kept in on_encoders(each.member, options.encoders)
+        if kept.backbone == each.backbone or kept.backbone not in own
     ]
     if not scaled:
         raise GeoPhysError(f"{config} has no member of {', '.join(options.encoders or ())}")
