@@ -1,0 +1,162 @@
+"""Any per-video metric, held against a still frame and against people's votes."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
+
+from geophys_core.audit import wording
+from geophys_core.audit.examination import COLUMNS, Examination, examine
+from geophys_core.audit.key import keys_near, read_key
+from geophys_core.audit.metrics import Metric, with_distinct_names
+from geophys_core.audit.names import Names
+from geophys_core.audit.own_files import refuse_foreign_files
+from geophys_core.audit.plot import plot_agreement
+from geophys_core.audit.votes import read_votes
+from geophys_core.errors import GeoPhysError
+from geophys_core.physics_iq.scores import STILL_FRAME
+from geophys_core.reports.tables import Table, write_csv
+from geophys_core.stores.runtime import Runtime
+from geophys_core.tasks.analysis import RECORD_NAME, Analysis, Findings, run_analysis
+from geophys_core.tasks.audit_sources import key_of, read_metric, table_of, vote_files
+from geophys_core.tasks.commands import AnalysisCommand
+from geophys_core.tasks.options import Rate, UserPaths, split_commas
+
+PLOT = "agreement"
+PLOT_FILES = (f"{PLOT}.png", f"{PLOT}.pdf")
+REMARKS = "remarks"
+ALL_COLUMNS = COLUMNS | {REMARKS: ("remark",)}
+
+
+class AuditTask(Analysis):
+    """Hold metrics against a still frame and against people's votes."""
+
+    file_names = (*(f"{name}.csv" for name in ALL_COLUMNS), *PLOT_FILES)
+
+    metrics: UserPaths | None = Field(
+        None, description="Results of `physics-iq` or of `score`: their folders or their tables."
+    )
+    higher_is_better: UserPaths | None = Field(
+        None, description="Your own tables of scene,model,value in which a higher value is better."
+    )
+    lower_is_better: UserPaths | None = Field(
+        None, description="Your own tables of scene,model,value in which a lower value is better."
+    )
+    still_model: str | None = Field(
+        None, description=f"The model that holds the first frame still (default: {STILL_FRAME})."
+    )
+    votes: UserPaths | None = Field(
+        None,
+        description="Tables of scene,model_a,model_b,winner and optionally rater,question, such as"
+        " a study's page saves; or folders of them.",
+    )
+    key: UserPaths | None = Field(
+        None,
+        description="The key.csv or the folder of each study that was voted on (default: a key"
+        " beside the votes, or up to two folders above them).",
+    )
+    gaps: Annotated[list[Rate], BeforeValidator(split_commas)] | None = Field(
+        None,
+        description="The score gaps at which to divide the votes (default: 5 10 20 for Physics-IQ,"
+        " else quartiles).",
+    )
+
+    _written: tuple[Examination, list[str]] = PrivateAttr()
+
+    @model_validator(mode="after")
+    def _some_metric(self) -> Self:
+        if not self._sources():
+            raise ValueError(
+                "give a metric, with --metrics, --higher-is-better or --lower-is-better"
+            )
+        if (self.key or self.gaps) and not self.votes:
+            raise ValueError("--key and --gaps need --votes")
+        return self
+
+    def _sources(self) -> list[tuple[str, bool | None]]:
+        """Each metric's place, and whether a higher value is better."""
+        kinds = {None: self.metrics, True: self.higher_is_better, False: self.lower_is_better}
+        return [(place, higher) for higher, places in kinds.items() for place in places or []]
+
+    def _keys(self, votes: list[str]) -> list[str]:
+        near = (path for file in votes for path in keys_near(file))
+        return list(dict.fromkeys(map(key_of, self.key) if self.key else near))
+
+    def input_files(self) -> list[str]:
+        votes = vote_files(self.votes or [])
+        return [*(table_of(place) for place, _ in self._sources()), *votes, *self._keys(votes)]
+
+    def evaluate(self, runtime: Runtime) -> tuple[Examination, list[str]]:
+        """With remarks on all that was left out."""
+        models, scenes = Names(of_scenes=False), Names(of_scenes=True)
+        metrics = [each.joined(models, scenes) for each in self._metrics(runtime)]
+        named = self.still_model or STILL_FRAME
+        still = models.join([named])[named]
+        if self.still_model and not any(still in metric.by_model() for metric in metrics):
+            known = ", ".join(dict.fromkeys(name for each in metrics for name in each.by_model()))
+            raise GeoPhysError(f"no metric scores the --still-model {named}; they have {known}")
+        files = vote_files(self.votes or [])
+        clips = [clip for path in self._keys(files) for clip in read_key(path)]
+        votes, remarks = read_votes(files, clips, models, scenes)
+        if files and not votes:
+            raise GeoPhysError(" ".join(["there are no votes to count.", *remarks]))
+        found = examine(metrics, votes, still)
+        return found, [*remarks, *scenes.remarks(), *wording.remarks(found)]
+
+    def _metrics(self, runtime: Runtime) -> list[Metric]:
+        metrics: dict[str, Metric] = {}
+        for place, higher in self._sources():
+            metric = read_metric(place, higher)
+            if self.gaps:
+                metric = replace(metric, gaps=tuple(sorted(set(self.gaps))))
+            if metrics.setdefault(os.path.realpath(metric.path), metric) is not metric:
+                raise GeoPhysError(f"{metric.path} is given twice; name it once")
+        # Physics-IQ's scene names say the most, so the others are joined to them.
+        return with_distinct_names(sorted(metrics.values(), key=lambda each: not each.flags))
+
+    def analyse(self, folder: str, runtime: Runtime) -> Findings:
+        self._check_folder(folder)
+        found, remarks = self._written = self.evaluate(runtime)
+        tables = found.tables()
+        if remarks:
+            tables[REMARKS] = Table(ALL_COLUMNS[REMARKS], [[each] for each in remarks])
+        for name in reversed(self.file_names):
+            Path(folder, name).unlink(missing_ok=True)
+        first, *others = tables
+        for name in others:
+            write_csv(Path(folder, f"{name}.csv"), tables[name])
+        if found.questions:
+            plot_agreement(os.path.join(folder, PLOT), found)
+        write_csv(Path(folder, f"{first}.csv"), tables[first])
+        return Findings([*wording.describe(found), *remarks])
+
+    def _check_folder(self, folder: str) -> None:
+        for place in (*(self.votes or []), *(place for place, _ in self._sources())):
+            if Path(place).expanduser().resolve() == Path(folder).resolve():
+                raise GeoPhysError(f"--out is {place}, which is read; choose another")
+        marks: dict[str, str | None] = {
+            f"{name}.csv": ",".join(columns) for name, columns in ALL_COLUMNS.items()
+        }
+        if not Path(folder, f"{PLOT}.csv").exists():
+            marks |= dict.fromkeys(PLOT_FILES, None)
+        refuse_foreign_files(folder, {**marks, RECORD_NAME: '"task": "audit"'})
+
+    def call(self, out: str | Path | None) -> dict[str, Any]:
+        """What `geophys.audit` returns."""
+        import pandas as pd
+
+        if out is not None:
+            run_analysis(self, os.fspath(out))
+        found, remarks = self.evaluate(self.runtime()) if out is None else self._written
+        tables = found.tables()
+        frames = {
+            name: pd.DataFrame(list(tables[name].rows) if name in tables else [], columns=columns)
+            for name, columns in COLUMNS.items()
+        }
+        return {**frames, REMARKS: remarks}
+
+
+class Audit(AuditTask, AnalysisCommand):
+    pass
