@@ -20,7 +20,8 @@ ROWS_AT_ONCE = 16
 def blended(path: str, fps: int) -> Iterator[Pixels]:
     """BGR frames, each a mix of the two nearest of the 30 fps video. First and last are kept."""
     available, count = SECONDS * FILMED_FPS, SECONDS * fps
-    with closing(read_frames(path, available)) as frames:
+    with closing(read_frames(path, available)) as decoded:
+        frames = map(np.copy, decoded)
         before, after, place = next(frames), next(frames), 0
         for number in range(count):
             position = number * (available - 1) / (count - 1)

@@ -4,7 +4,6 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from geophys_core.errors import GeoPhysError
@@ -13,7 +12,7 @@ from geophys_core.physics_iq.data import FILMED_FPS, SECONDS, Benchmark, Scene
 from geophys_core.physics_iq.metrics import SceneResult
 from geophys_core.physics_iq.models import Model
 from geophys_core.physics_iq.scores import STILL_FRAME
-from geophys_core.stores.identity import identify_by_packets, remembered_digest
+from geophys_core.stores.identity import digests, identify_by_packets
 from geophys_core.stores.runtime import Runtime
 from geophys_core.video.sources import Video
 
@@ -145,15 +144,17 @@ def _reals(
                 raise GeoPhysError(f"cannot use {path}: {problem}; download it again")
         return tuple(File(path, videos[path].digest) for path in paths)
 
+    pictures = {scene: path for scene in scenes if (path := benchmark.switch_frame(scene))}
+    files = map(File, pictures.values(), digests(list(pictures.values()), runtime.cache))
+    switch_frames = dict(zip(pictures, files, strict=True))
     encoder, reals = encoder_in_use(), {}
     for scene, (takes, masks, converting) in zip(scenes, listed, strict=True):
-        held = benchmark.switch_frame(scene)
         reals[scene] = Real(
             fps,
             checked(takes, FILMED_FPS if converting else fps),
             checked(masks, fps),
             encoder if converting else "",
-            File(held, remembered_digest(Path(held), runtime.cache)) if held else None,
+            switch_frames.get(scene),
         )
     return reals
 

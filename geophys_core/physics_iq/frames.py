@@ -23,16 +23,18 @@ SMALLEST_CHANGE = 11
 SQUARE = np.ones((5, 5), np.uint8)
 GREY_OF_LUMA = ((np.arange(256) - 16) * 255 // 219).clip(0, 255).astype(np.uint8)
 NEUTRAL_CHROMA = 128
+HALF = 127
 
 
 def read_frames(path: str, count: int, first: int = 0) -> Generator[Pixels]:
-    """BGR [height, width, 3], from a file that `probe` has accepted.
+    """BGR [height, width, 3], from a file that `probe` has accepted. Each overwrites the last.
 
     OpenCV decodes, since it defines the metric: PyAV gives other pixels for 10-bit video and for
     odd sizes.
     """
     with open(path, "rb") as file:
         capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])  # type: ignore[call-overload]
+        frame = None
         try:
             for number in range(first + count):
                 if not capture.grab():
@@ -42,7 +44,7 @@ def read_frames(path: str, count: int, first: int = 0) -> Generator[Pixels]:
                         else "OpenCV, which defines the metric, cannot decode it; save it as H.264"
                     )
                 if number >= first:
-                    yield capture.retrieve()[1]
+                    yield (frame := capture.retrieve(frame)[1])
         finally:
             capture.release()
 
@@ -95,25 +97,39 @@ def through_codec(masks: Iterable[Pixels], fps: int, size: Size) -> Iterator[Mas
 
 
 def read_masks(path: str, count: int, size: Size) -> Iterator[Mask]:
-    """[height, width] at the working size."""
+    """[height, width] at the working size, from the blue channel."""
     decoded = 0
     with open_video(path) as (container, stream):
         stream.thread_count = 1
         for frame in islice(container.decode(stream), count):
             decoded += 1
-            yield resized(_blue(frame), size) > 127
+            if (luma := _luma_if_grey(frame)) is not None:
+                yield _mask_of_luma(luma, size)
+            else:
+                picture = frame.to_ndarray(format="bgr24", interpolation="BICUBIC", threads=1)
+                yield resized(np.ascontiguousarray(picture[..., 0], np.uint8), size) > HALF
     if decoded < count:
         raise UnreadableVideoError(f"only {decoded} of its frames decode")
 
 
-def _blue(frame: VideoFrame) -> Pixels:
-    """Channel 0 of the BGR picture. That of a grey one follows from its luma, for half the work."""
-    if frame.format.name == "yuv420p" and frame.color_range != ColorRange.JPEG:
-        luma, chroma = (
-            np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
-            for plane in frame.planes[:2]
-        )
-        if frame.height % 2 == 0 and chroma.min() == chroma.max() == NEUTRAL_CHROMA:
-            return np.asarray(cv2.LUT(luma, GREY_OF_LUMA), np.uint8)
-    picture = frame.to_ndarray(format="bgr24", interpolation="BICUBIC", threads=1)
-    return np.ascontiguousarray(picture[..., 0], np.uint8)
+def _luma_if_grey(frame: VideoFrame) -> Pixels | None:
+    """[height, width], where the blue channel follows from it by GREY_OF_LUMA."""
+    if frame.format.name != "yuv420p" or frame.color_range == ColorRange.JPEG or frame.height % 2:
+        return None
+    luma, chroma = (
+        np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+        for plane in frame.planes[:2]
+    )
+    return luma if chroma.min() == chroma.max() == NEUTRAL_CHROMA else None
+
+
+def _mask_of_luma(luma: Pixels, size: Size) -> Mask:
+    """Resizing mixes two neighbouring rows, so only bright rows and those beside them matter."""
+    bright = GREY_OF_LUMA[luma.max(1)] > HALF
+    if not bright.any():
+        return np.zeros(size[::-1], bool)
+    matters = np.convolve(bright, np.ones(3, bool))[1:-1]
+    grey = np.zeros(luma.shape, np.uint8)
+    for top, bottom in np.flatnonzero(np.diff(matters, prepend=False, append=False)).reshape(-1, 2):
+        cv2.LUT(luma[top:bottom], GREY_OF_LUMA, grey[top:bottom])
+    return resized(grey, size) > HALF

@@ -2,6 +2,7 @@
 
 import gzip
 import math
+import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
@@ -78,8 +79,12 @@ class Reference:
     def _held_picture(self) -> Pixels:
         if (file := self.real.switch_frame) is None:
             return np.asarray(self.takes[0].pictures[0])
-        content = np.fromfile(file.path, np.uint8)
-        picture = cv2.imdecode(content, cv2.IMREAD_COLOR) if content.size else None
+        is_readable = file.digest and os.path.getsize(file.path)
+        picture = (
+            cv2.imdecode(np.fromfile(file.path, np.uint8), cv2.IMREAD_COLOR)
+            if is_readable
+            else None
+        )
         if picture is None:
             raise UnreadableVideoError("it does not decode as a picture")
         file.check_unchanged()
