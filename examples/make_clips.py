@@ -48,11 +48,11 @@ EXAMPLES = (
 X264_OPTIONS = {"threads": "1", "qp": "22", "bf": "0"}
 
 
-def write_video(path: Path, frames: NDArray[np.uint8]) -> None:
+def write_video(path: Path, frames: NDArray[np.uint8], fps: int = FRAMES_PER_SECOND) -> None:
     """Encode RGB frames of shape (time, FRAME_SIZE, FRAME_SIZE, 3) as H.264."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", rate=FRAMES_PER_SECOND, options=X264_OPTIONS)
+        stream = container.add_stream("libx264", rate=fps, options=X264_OPTIONS)
         stream.width = stream.height = FRAME_SIZE
         stream.pix_fmt = "yuv420p"
         for frame in frames:

@@ -54,7 +54,7 @@ def _ball_on_ramp(random: Random) -> Scene:
         0,
         half_length * math.sin(slope) - half_thickness * math.cos(slope),
     )
-    _add_box((half_length, 0.6, half_thickness), centre, _pick_colour(random, 0.45), tilt=slope)
+    _add_box((half_length, 0.6, half_thickness), centre, pick_colour(random, 0.45), tilt=slope)
     run = half_length + ball_offset
     start = (
         foot_x - run * math.cos(slope) + BALL_RADIUS * math.sin(slope),
@@ -69,7 +69,7 @@ def _ball_and_blocks(random: Random) -> Scene:
     ball = _add_ball(random, position=(-1.6, 0, BALL_RADIUS), speed=random.uniform(1.9, 2.0))
     half_size = (0.16, 0.3, 0.3)
     blocks = tuple(
-        _add_box(half_size, (0.65, 0, (2 * level + 1) * 0.3), _pick_colour(random, 0.7), mass=0.3)
+        _add_box(half_size, (0.65, 0, (2 * level + 1) * 0.3), pick_colour(random, 0.7), mass=0.3)
         for level in range(3)
     )
     return Scene(ball, blocks, view_matrix=_aim_camera(random, height=0.8))
@@ -80,7 +80,7 @@ def _add_room(random: Random) -> None:
     floor = pybullet.createMultiBody(0, pybullet.createCollisionShape(pybullet.GEOM_PLANE))
     # Bullet multiplies the coefficients of touching bodies, so ones leave them to the objects.
     pybullet.changeDynamics(floor, -1, restitution=1, lateralFriction=1)
-    light = _pick_colour(random, 0.12)
+    light = pick_colour(random, 0.12)
     dark = (0.8 * light[0], 0.8 * light[1], 0.8 * light[2], 1.0)
     for column in range(-5, 6):
         for row in range(-3, 3):
@@ -91,7 +91,7 @@ def _add_room(random: Random) -> None:
             )
             position = (column * FLOOR_TILE_SIZE, row * FLOOR_TILE_SIZE, -0.005)
             pybullet.createMultiBody(0, baseVisualShapeIndex=tile, basePosition=position)
-    _add_box((9, 0.1, 3), (0, 2.5 * FLOOR_TILE_SIZE, 3), _pick_colour(random, 0.2))
+    _add_box((9, 0.1, 3), (0, 2.5 * FLOOR_TILE_SIZE, 3), pick_colour(random, 0.2))
 
 
 def _add_ball(random: Random, *, position: Vector, speed: float) -> int:
@@ -101,7 +101,7 @@ def _add_ball(random: Random, *, position: Vector, speed: float) -> int:
         pybullet.GEOM_MESH,
         fileName=str(Path(pybullet_data.getDataPath()) / "sphere_smooth.obj"),
         meshScale=(BALL_RADIUS,) * 3,
-        rgbaColor=_pick_colour(random, 0.9),
+        rgbaColor=pick_colour(random, 0.9),
     )
     ball: int = pybullet.createMultiBody(
         2.0,
@@ -150,5 +150,5 @@ def _aim_camera(random: Random, *, height: float) -> tuple[float, ...]:
     )
 
 
-def _pick_colour(random: Random, saturation: float) -> Colour:
+def pick_colour(random: Random, saturation: float) -> Colour:
     return (*colorsys.hsv_to_rgb(random.random(), saturation, 0.95), 1.0)

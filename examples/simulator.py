@@ -1,20 +1,22 @@
 """Turn a seed and a violation into video frames, with PyBullet and its software renderer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
+import cv2
 import numpy as np
 import pybullet
 from numpy.typing import NDArray
-from scenes import Scene, build_scene
-from violations import VIOLATIONS
+from scenes import Scene, Vector, build_scene
+from violations import VIOLATIONS, Violation
 
 FRAME_COUNT = 32
 FRAMES_PER_SECOND = 16
 FRAME_SIZE = 256
 STEPS_PER_FRAME = 30
-# The renderer has no anti-aliasing, and jagged edges would flicker as objects move.
-SUPERSAMPLING = 2
+
+AnyScene = TypeVar("AnyScene", bound=Scene)
 
 
 @dataclass(frozen=True)
@@ -34,26 +36,33 @@ class Clip:
 def simulate(seed: int, violation: str | None) -> Clip:
     """Film the scene of `seed`, broken by the named entry of `VIOLATIONS` if one is given."""
     violation_frame = None if violation is None else _find_violation_frame(seed, violation)
-    frames = np.stack([_render(scene) for scene in _play(seed, violation)])
+    frames = np.stack([render(scene.view_matrix) for scene in _play(seed, violation)])
     return Clip(frames, violation_frame)
 
 
-def _play(seed: int, violation: str | None) -> Iterator[Scene]:
+def play(
+    build: Callable[[], AnyScene], violation: Violation | None, frame_count: int, fps: int
+) -> Iterator[AnyScene]:
     """Run a fresh world, pausing at each frame so that the caller can look at it."""
     pybullet.connect(pybullet.DIRECT)
     try:
         pybullet.setPhysicsEngineParameter(
-            fixedTimeStep=1 / (FRAMES_PER_SECOND * STEPS_PER_FRAME), deterministicOverlappingPairs=1
+            fixedTimeStep=1 / (fps * STEPS_PER_FRAME), deterministicOverlappingPairs=1
         )
-        scene = build_scene(seed)
-        for frame in range(FRAME_COUNT):
-            if violation is not None and frame == VIOLATIONS[violation].onset_frame:
-                VIOLATIONS[violation].apply(scene)
+        scene = build()
+        for frame in range(frame_count):
+            if violation is not None and frame == violation.onset_frame:
+                violation.apply(scene)
             for _ in range(STEPS_PER_FRAME):
                 pybullet.stepSimulation()
             yield scene
     finally:
         pybullet.disconnect()
+
+
+def _play(seed: int, violation: str | None) -> Iterator[Scene]:
+    change = None if violation is None else VIOLATIONS[violation]
+    return play(lambda: build_scene(seed), change, FRAME_COUNT, FRAMES_PER_SECOND)
 
 
 def _find_violation_frame(seed: int, violation: str) -> int:
@@ -78,18 +87,31 @@ def _track_bodies(seed: int, violation: str | None) -> NDArray[np.float64]:
     )
 
 
-def _render(scene: Scene) -> NDArray[np.uint8]:
-    """Return the camera's RGB view, shape (FRAME_SIZE, FRAME_SIZE, 3)."""
-    size = FRAME_SIZE * SUPERSAMPLING
+def render(
+    view_matrix: Sequence[float],
+    field_of_view: float = 38,
+    light: Vector = (-2, -4, 6),
+    size: int = 2 * FRAME_SIZE,
+) -> NDArray[np.uint8]:
+    """Return the camera's RGB view, shape (FRAME_SIZE, FRAME_SIZE, 3).
+
+    It is drawn at `size` and shrunk: the renderer has no anti-aliasing, and jagged edges would
+    flicker as objects move.
+    """
     _, _, rgba, _, _ = pybullet.getCameraImage(
         size,
         size,
-        scene.view_matrix,
-        pybullet.computeProjectionMatrixFOV(fov=38, aspect=1, nearVal=0.5, farVal=30),
-        lightDirection=(-2, -4, 6),
+        view_matrix,
+        projection_matrix(field_of_view),
+        lightDirection=light,
         renderer=pybullet.ER_TINY_RENDERER,
         flags=pybullet.ER_NO_SEGMENTATION_MASK,
     )
-    samples = np.reshape(rgba, (FRAME_SIZE, SUPERSAMPLING, FRAME_SIZE, SUPERSAMPLING, 4))
-    pixels: NDArray[np.uint8] = samples[..., :3].mean(axis=(1, 3)).round().astype(np.uint8)
-    return pixels
+    samples = np.reshape(rgba, (size, size, 4))[..., :3].astype(np.float32)
+    shrunk = cv2.resize(samples, (FRAME_SIZE, FRAME_SIZE), interpolation=cv2.INTER_AREA)
+    return shrunk.round().astype(np.uint8)
+
+
+def projection_matrix(field_of_view: float) -> Sequence[float]:
+    """16 numbers, column by column, for a square picture that spans this many degrees."""
+    return pybullet.computeProjectionMatrixFOV(field_of_view, aspect=1, nearVal=0.5, farVal=30)

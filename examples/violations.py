@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import pybullet
-from scenes import GRAVITY, Scene
+from scenes import GRAVITY, Scene, Vector
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,12 @@ class Violation:
     onset_frame: int
 
 
-def teleport(scene: Scene) -> None:
-    """Move the ball back along its path, keeping its velocity."""
-    (x, y, z), orientation = pybullet.getBasePositionAndOrientation(scene.ball)
+def teleport(scene: Scene, jump: Vector = (-1.4, 0, 0)) -> None:
+    """Move the ball, by default back along its path, keeping its velocity."""
+    position, orientation = pybullet.getBasePositionAndOrientation(scene.ball)
     # Setting a pose clears the velocity, so it has to be put back.
     velocity, spin = pybullet.getBaseVelocity(scene.ball)
-    pybullet.resetBasePositionAndOrientation(scene.ball, (x - 1.4, y, z), orientation)
+    pybullet.resetBasePositionAndOrientation(scene.ball, np.add(position, jump), orientation)
     pybullet.resetBaseVelocity(scene.ball, velocity, spin)
 
 

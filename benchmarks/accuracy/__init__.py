@@ -1,0 +1,1 @@
+"""How often the score, the verdicts and the picks are right on the simulated benchmark."""

@@ -1,0 +1,31 @@
+"""Renders the simulated benchmark if need be, and prints the tables of docs/accuracy.md."""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from benchmarks.accuracy import blur, configurations, robustness
+
+PARTS = {
+    "configurations": configurations.quick_encoders,
+    "robustness": robustness.one_side_changed,
+    "blur-tuning": partial(blur.other_forms, half="tuning"),
+    "blur-reporting": partial(blur.other_forms, half="reporting"),
+    "large": configurations.large_encoder,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy", description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"Of {', '.join(PARTS)}. Default: all.")
+parser.add_argument(
+    "--clips",
+    type=Path,
+    default=Path("results/simulated"),
+    metavar="DIR",
+    help="Where the benchmark is, or is to be rendered (default: results/simulated).",
+)
+options = parser.parse_args()
+if unknown := set(options.parts) - PARTS.keys():
+    parser.error(f"unknown part {min(unknown)}")
+for part in options.parts or PARTS:
+    print(f"\n## {part}\n", flush=True)
+    PARTS[part](options.clips)
