@@ -34,12 +34,13 @@ def prepare(folder: Path, videos: int) -> None:
     words = ["".join(random.choice(letters, random.integers(3, 9))) for _ in range(5000)]
     # Generators name files by their prompts: here, about 100 characters.
     prompts = [
-        " ".join(words[at] for at in each) for each in random.integers(0, 5000, (videos, 15))
+        " ".join(words[at] for at in each)
+        for each in random.integers(0, 5000, (videos // MODELS, 15))
     ]
     middle = statistics.median(float(row[2]) for row in real)
     rows = list(real)
     for row in range(videos - len(real)):
-        prompt, model = divmod(row, MODELS)
+        model, prompt = divmod(row, videos // MODELS)
         figures = [middle + random.uniform(-1e-3, 1e-3), *random.uniform(0, 2, 5).tolist()]
         rows.append([f"outputs/model_{model}", f"{prompts[prompt]}.mp4", *figures, "ok"])
     write_csv(folder / "large/scores.csv", Table(columns, rows))

@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import sys
+from base64 import b64decode
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,10 @@ from scipy import stats
 import geophys
 from geophys.cli import main
 from geophys_core.reports.tables import Table, write_csv
+from geophys_core.tasks.detect import DetectTask
 from geophys_core.tasks.report import write_report
 from geophys_core.tasks.score import ScoreTask
+from geophys_core.tasks.verify import VerifyTask
 from tests.clips import draw, write_clip, write_groups, write_video
 from tests.conftest import run_process
 
@@ -257,6 +260,67 @@ def test_jobs_are_shown_in_order_and_any_analysis_by_its_files(page, monkeypatch
     assert section(page, "depth").locator(".notice").inner_text().startswith("cut.png is damaged")
     assert "</script>" in page.locator("dd").all_text_contents()
     assert not any(word in Path("page.html").read_text() for word in ("secret", "someone"))
+
+
+def test_physics_iq_and_its_audit_are_ranked(shared, cli, page):
+    miniature = shared / "golden/physics-iq"
+    models = [miniature / "generated" / name for name in ("bad", "decent")]
+    data = miniature / "physics-IQ-benchmark"
+    cli("physics-iq", "--data", data, "--videos", *models, "--still-baseline", "--out", "out/iq")
+    scenes = [path.stem for path in models[0].iterdir()]
+    votes = [(scene, "bad", "decent", "decent") for scene in scenes]
+    write_csv("votes.csv", Table(("scene", "model_a", "model_b", "winner"), votes))
+    cli("audit", "--metrics", "out/iq", "--votes", "votes.csv", "--out", "out/audit")
+    opened(page, "out")
+    scores = {row["model"]: float(row["original"]) for row in read("out/iq/summary.csv")}
+    assert [row[1:3] for row in rows(page, "physics-iq")] == [
+        [model, f"{scores[model]:.2f}"] for model in ("decent", "bad", "still frame")
+    ]
+    assert "not a leaderboard's figures" in section(page, "iq").inner_text()
+    audit = section(page, "audit")
+    assert "A still frame beats 0 of 2 models." in audit.inner_text()
+    assert (
+        f"{float(read('out/audit/agreement.csv')[0]['agreement']):.2f}"
+        in rows(audit, "agreement")[0]
+    )
+    assert audit.get_by_alt_text("agreement.png").is_visible()
+    assert "leaves out" not in page.locator("main").inner_text()
+
+
+def test_lists_of_videos_and_of_pairs_lead_to_their_clips(moved, cli, page, monkeypatch):
+    monkeypatch.chdir(moved)
+    Path("pairs/list.txt").write_text("007/2.mp4\npairs/007/10.mp4\n")
+    pair = {"group": "g", "sub": "s", "viol": "v", "idx": 0, "valid": "1.mp4", "invalid": "0.mp4"}
+    Path("list.json").write_text(json.dumps([pair]))
+    cli(
+        "score",
+        "--videos",
+        "pairs/list.txt",
+        "--backbone",
+        "vonenet",
+        "--stores",
+        "cache",
+        "--out",
+        "new/a.csv",
+    )
+    listed = ("--pairs", "list.json", "--data-root", "pairs/1.10", "--encoders", "vonenet")
+    printed = cli("pairs", *listed, "--stores", "cache", "--out", "new/b.csv").out
+    monkeypatch.chdir(moved.parent)
+    assert opened(page, moved / "new").locator(".timeline[data-clock]").count() == 4
+    accuracy = page.locator(".facts li", has_text="accuracy, undecided").locator("strong")
+    assert f"Accuracy: {accuracy.inner_text()}" in printed
+
+
+def test_the_papers_tables_get_a_plot_of_their_overall_figures(page):
+    figures = [("GeoPhys", "score", over, 9, 50.0, 45.0, 55.0, None) for over in ("all", "Optics")]
+    write_csv("paper/best.csv", Table(VerifyTask.columns, figures))
+    accuracy = ("likephys", "GeoPhys", "macro", "all", 9, 80.0, 75.0, 85.0, 81.0)
+    write_csv("paper/pairs.csv", Table(DetectTask.columns, [accuracy]))
+    opened(page, "paper")
+    for name, label, count in (("best.csv", "GeoPhys", 2), ("pairs.csv", "likephys: GeoPhys", 1)):
+        plot = section(page, name).locator(".plot img").get_attribute("src")
+        assert b64decode(plot.partition(",")[2]).decode().count(f">{label}<") == 1
+        assert len(rows(section(page, name), "figures")) == count
 
 
 def test_wrong_calls_get_one_message_and_replace_nothing(cli):

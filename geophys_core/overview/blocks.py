@@ -39,6 +39,9 @@ class Picture:
     content: bytes
     media_type: str
     description: str
+    width: int
+    """As shown on a wide screen, in CSS pixels."""
+    captioned: bool = False
 
 
 @dataclass(frozen=True)

@@ -42,21 +42,23 @@ class Trace(NamedTuple):
 
 
 def interval_plot(
-    estimates: Sequence[tuple[str, Estimate]], axis: str, reference: float | None = None
+    estimates: Sequence[tuple[str, Estimate]], measure: str, aside: str, reference: float | None
 ) -> Picture:
     """A row for each named estimate, the first on top, and a dashed line at `reference`."""
     shown = estimates[:MOST_INTERVALS]
-    if len(shown) < len(estimates):
-        axis += f"; the first {len(shown)} of {len(estimates)}"
+    axis = measure + " with its 95% interval" * any(math.isfinite(each.low) for _, each in shown)
+    cut = f"the first {len(shown)} of {len(estimates)}" * (len(shown) < len(estimates))
+    axis = "; ".join(filter(None, (axis, aside, cut)))
     height = 0.4 * len(shown) + 0.55
     figure, ((axes,),) = new_figure((5.2, height))
     figure.set_layout_engine(None)
     axes.set_position((0.02, 0.5 / height, 0.96, 1 - 0.55 / height))
     for row, (name, (value, low, high)) in enumerate(shown):
+        axes.axhline(row, color="0.9", linewidth=0.6, zorder=0)
         axes.plot([low, high], [row, row], color=COLOURS[0], linewidth=2, alpha=0.55)
         axes.plot(value, row, "o", color=COLOURS[0], markersize=6)
         place = axes.get_yaxis_transform()
-        axes.text(0, row - 0.25, _label(name), transform=place, fontsize=9, zorder=3)
+        axes.text(0, row - 0.2, _label(name), transform=place, fontsize=9, zorder=3)
     if reference is not None:
         axes.axvline(reference, color="0.7", linestyle="--", linewidth=0.8, zorder=1)
     axes.set(ylim=(len(shown) - 0.6, -0.65), yticks=[])
@@ -64,7 +66,7 @@ def interval_plot(
     axes.locator_params(axis="x", nbins=6)
     axes.tick_params(labelsize=8, colors=GREY)
     axes.set_xlabel(axis, fontsize=8.5, color=GREY)
-    return Picture(_svg(figure), "image/svg+xml", axis)
+    return Picture(_svg(figure), "image/svg+xml", axis, 640)
 
 
 def timelines(traces: Sequence[Trace]) -> list[Timeline]:

@@ -94,7 +94,8 @@ def _pair_clips(
     titles = {order[-1]: "The least confident verdict", order[0]: "The most confident verdict"}
     mistakes = [row for row in order if "verdict" in table and table["verdict"][row] == "wrong"]
     titles |= dict.fromkeys(mistakes[:1], "The most confident mistake")
-    galleries, chosen = [], []
+    galleries = []
+    chosen: list[Chosen] = []
     for row in sorted(titles, key=lambda row: -confidence[row]):
         case, names = table["case"][row], [table[f"judged_{each}"][row] for each in TONES]
         if listed:

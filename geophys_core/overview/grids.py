@@ -5,7 +5,8 @@ import gzip
 import json
 import math
 import os
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -34,8 +35,14 @@ def grid_of_table(name: str, table: Table, shares: Collection[str] = ()) -> Grid
 
 def without_home(text: str) -> str:
     """Runs expand the ~ that users type, and the page is sent to others."""
-    home = os.path.expanduser("~")
-    return f"~{text.removeprefix(home)}" if text.startswith(f"{home}/") else text
+    return shortened(text, os.path.expanduser("~"), "~/")
+
+
+def shortened(text: str, folder: str, stand_in: str) -> str:
+    """With `stand_in` for the start of each path that lies in `folder`."""
+    if f"{folder}/" not in text:
+        return text
+    return re.sub(rf"(?<!\S){re.escape(folder)}/", stand_in, text)
 
 
 def _typed(heading: str, cells: Sequence[str]) -> Sequence[Any]:
@@ -47,8 +54,9 @@ def _typed(heading: str, cells: Sequence[str]) -> Sequence[Any]:
     return cells
 
 
-def _grid(name: str, columns: dict[str, Sequence[Any]], shares: Collection[str] = ()) -> Grid:
+def _grid(name: str, columns: Mapping[str, Sequence[Any]], shares: Collection[str] = ()) -> Grid:
     described = [_column(heading, cells, heading in shares) for heading, cells in columns.items()]
+    described = [each for each in described if _has_content(each["cells"])] or described
     text = json.dumps(described, separators=(",", ":"))
     if max(map(len, columns.values())) <= MOST_ROWS_UNPACKED:
         # Without a "<", nothing in it can end the script element that holds it.
@@ -57,10 +65,15 @@ def _grid(name: str, columns: dict[str, Sequence[Any]], shares: Collection[str] 
     return Grid(name, base64.b64encode(packed).decode(), packed=True)
 
 
+def _has_content(cells: Sequence[Any]) -> bool:
+    return any(cell not in (None, "") for cell in cells)
+
+
 def _column(heading: str, cells: Sequence[Any], share: bool) -> dict[str, Any]:
     types = set(map(type, cells))
     if str in types:
-        shown = {cell: as_unicode(without_home(str(cell or ""))) for cell in set(cells)}
+        home = os.path.expanduser("~")
+        shown = {cell: as_unicode(shortened(str(cell or ""), home, "~/")) for cell in set(cells)}
         return {"name": heading, "kind": "text", "cells": [shown[cell] for cell in cells]}
     if types <= {int, type(None)}:
         return {"name": heading, "kind": "whole", "cells": cells}

@@ -1,16 +1,19 @@
 """Results to sections, and sections to the page."""
 
 import base64
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from geophys_core import __version__
-from geophys_core.overview.analyses import folder_blocks
+from geophys_core.overview.analyses import calibration_blocks, folder_blocks, study_blocks
 from geophys_core.overview.blocks import Block, Folded, Heading, Notice, Section
 from geophys_core.overview.choices import NEEDED_OF_PAIRS, NEEDED_OF_PICKS, pair_blocks, pick_blocks
 from geophys_core.overview.clips import Room
 from geophys_core.overview.grids import grid_of_columns
+from geophys_core.overview.leaderboards import audit_blocks, physics_iq_blocks, reproduction_blocks
 from geophys_core.overview.results import (
+    Columns,
     DamagedResultError,
     Result,
     or_notice,
@@ -28,6 +31,13 @@ JUDGEMENTS = {
     "pairs": (NEEDED_OF_PAIRS, pair_blocks),
     "select": (NEEDED_OF_PICKS, pick_blocks),
 }
+ANALYSES = {
+    "physics-iq": physics_iq_blocks,
+    "audit": audit_blocks,
+    "calibrate": calibration_blocks,
+    "study": study_blocks,
+}
+REASONS, TIMING = ("video", "status", "detail"), ("frames", "fps", "frames_used", "step_seconds")
 KINDS = {
     "score": "Scores",
     "pairs": "Verdicts on pairs",
@@ -35,7 +45,9 @@ KINDS = {
     "detect": "Pair accuracy on benchmarks",
     "verify": "Best-of-16 on Physics-IQ",
     "physics-iq": "Physics-IQ",
-    "audit": "Audit of a metric",
+    "audit": "Audit of metrics",
+    "calibrate": "Calibration",
+    "explain": "When and where physics breaks",
 }
 
 
@@ -63,14 +75,14 @@ def _section(result: Result, usual_cache: Cache, room: Room) -> Section:
 
 
 def _findings(result: Result, usual_cache: Cache, room: Room) -> list[Block]:
-    if result.task == "study":
-        return [Heading("Not shown", "Its key would tell raters which model made which clip.")]
-    if not result.table:
-        return folder_blocks(result.folder, room)
+    if result.task in ANALYSES or not result.table:
+        return ANALYSES.get(result.task, folder_blocks)(result, room)
     if result.task in JUDGEMENTS:
         needed, blocks_of = JUDGEMENTS[result.task]
-        sources = result.record and Sources(result, result.record, usual_cache)
+        sources = Sources(result, result.record, usual_cache) if result.record else None
         blocks = blocks_of(read_columns(result.table, needed), sources, room)
+    elif result.task in ("detect", "verify"):
+        blocks = reproduction_blocks(read_columns(result.table))
     else:
         blocks = [grid_of_columns(result.table.stem, read_columns(result.table))]
     return [*blocks, *(_videos(result) if result.owns_folder else [])]
@@ -79,17 +91,18 @@ def _findings(result: Result, usual_cache: Cache, room: Room) -> list[Block]:
 def _videos(result: Result) -> list[Block]:
     """A workflow's `videos.csv`."""
     try:
-        videos = read_columns(result.folder / "videos.csv", ("video", "status", "detail"))
+        videos = read_columns(result.folder / "videos.csv", (*REASONS, *TIMING))
     except DamagedResultError as error:
         return [Notice(str(error))] if result.record else []
     blocks: list[Block] = []
     if any(not_ok := [status != "ok" for status in videos["status"]]):
-        reasons = {name: videos[name] for name in ("video", "status", "detail")}
+        reasons = {name: videos[name] for name in REASONS}
         blocks += [
             Heading("Videos that were set aside"),
             grid_of_columns("set aside", rows_where(reasons, not_ok)),
         ]
-    if not_ok:
-        title = "Each video's frames, rate and time step"
-        blocks.append(Folded(title, [grid_of_columns("videos", videos)]))
+    timings = Counter(zip(*(videos[name] for name in TIMING), strict=True)).most_common()
+    if rows := [(str(count), *timing) for timing, count in timings if any(timing)]:
+        columns: Columns = dict(zip(("videos", *TIMING), zip(*rows, strict=True), strict=True))
+        blocks.append(Folded("Frames, rates and time steps", [grid_of_columns("timing", columns)]))
     return blocks

@@ -90,7 +90,7 @@ def find_results(root: Path, jobs: Sequence[str] | None) -> list[Result]:
     for folder in sorted(root.iterdir()):
         if not folder.name.startswith(".") and os.path.isdir(folder):
             found += _results_in(folder, folder.name)
-    places = {task: place for place, task in enumerate(TABLES)}
+    places = {task: place for place, task in enumerate([*TABLES, "physics-iq", "audit"])}
     return sorted(found, key=lambda result: places.get(result.task, len(places)))
 
 

@@ -90,10 +90,9 @@ def _ranking(
     )
     if len(means) == 1 and not has_reference:
         explanation += " A folder scored alone always has a mean of 0.5."
-    axis = "Mean score with its 95% interval; lower is more plausible"
     return [
         Heading("Ranking", explanation),
-        *([interval_plot(ranked, axis, 0.5)] if ranked else []),
+        *([interval_plot(ranked, "Mean score", "lower is more plausible", 0.5)] if ranked else []),
         grid_of_table("ranking", Table((*headings, *shown), rows), shares=shown),
     ]
 
@@ -128,7 +127,9 @@ def _extremes(table: Columns, scores: Floats, sources: Sources, room: Room) -> l
     chosen = []
     for row, video in zip(rows, sources.videos(paths), strict=True):
         label, tone = f"score {scores[row]:.3f}", "bad" if row in worst else "good"
-        card = Card(table["video"][row], without_home(table["folder"][row]), label, tone)
+        card = Card(
+            without_home(table["video"][row]), without_home(table["folder"][row]), label, tone
+        )
         signals = {name: float(table[name][row]) for name in SCORE_SIGNALS if table[name][row]}
         chosen.append(Chosen(card, video, signals))
     fill_cards(chosen, sources, room)

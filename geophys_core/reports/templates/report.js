@@ -51,7 +51,8 @@ async function setUpGrid(grid) {
   const pageCount = element("span");
   const body = element("tbody");
   const headings = columns.map((column) => {
-    const heading = element("th", { className: column.kind, scope: "col" }, element("button", {}, column.name));
+    const breakable = column.name.split("_").flatMap((word, at) => (at ? ["_", element("wbr"), word] : [word]));
+    const heading = element("th", { className: column.kind, scope: "col" }, element("button", {}, ...breakable));
     heading.onclick = () => {
       const order = heading.ariaSort === "ascending" ? "descending" : "ascending";
       for (const each of headings) each.ariaSort = each === heading ? order : null;
