@@ -77,18 +77,25 @@ class HubFiles(NamedTuple):
     def download(self, folder: Path) -> None:
         """A file gets its name only when complete, and one that is complete is not asked for."""
         from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import GatedRepoError
         from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
 
         def download_one(name: str) -> None:
-            hf_hub_download(
-                self.repository,
-                name,
-                repo_type="dataset",
-                revision=self.revision,
-                local_dir=folder,
-                force_download=(folder / name).exists()
-                and not _has(folder / name, self.sizes[name]),
-            )
+            try:
+                hf_hub_download(
+                    self.repository,
+                    name,
+                    repo_type="dataset",
+                    revision=self.revision,
+                    local_dir=folder,
+                    force_download=(folder / name).exists()
+                    and not _has(folder / name, self.sizes[name]),
+                )
+            except GatedRepoError:
+                raise GeoPhysError(
+                    f"{self.repository} is open only on request. Ask for access at"
+                    f" {hub_url(self.repository)}, sign in with `hf auth login`, and run this again"
+                ) from None
 
         pool = ThreadPoolExecutor(FILES_AT_ONCE)
         disable_progress_bars()  # Ours stands in for one bar per file.

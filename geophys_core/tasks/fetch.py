@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 import shutil
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
@@ -13,6 +14,7 @@ from geophys_core.datasets.benchmarks import CANDIDATE_SET
 from geophys_core.encoders.registry import ENCODERS
 from geophys_core.encoders.weights import fetch_weights, find_weights
 from geophys_core.errors import GeoPhysError
+from geophys_core.physics_iq.data import FOLDER_NAMES, MASKS_FOLDER, TAKES_FOLDER
 from geophys_core.release.downloads import DRIVE_URL, HubFiles, fetch_archives, hub_url
 from geophys_core.release.features import by_store
 from geophys_core.release.layout import READOUT_FOLDER, ReleasedStore, exported_folders, set_folders
@@ -24,7 +26,17 @@ from geophys_core.tasks.options import ENCODER_CHOICES, EncoderNames, UserPath, 
 
 log = logging.getLogger("geophys")
 
-Target = Literal["members", "videos", "selections", "features", "likephys", "intphys2", "weights"]
+Target = Literal[
+    "members",
+    "videos",
+    "selections",
+    "features",
+    "likephys",
+    "intphys2",
+    "physics-iq",
+    "physics-iq-original",
+    "weights",
+]
 
 RELEASE = "CInterno/GeoPhys-features"
 CANDIDATES_FOLDER = "videos/candidates"
@@ -33,6 +45,11 @@ BENCHMARKS = {
     "likephys": ("JianhaoDYDY/LikePhys-Benchmark", "*_videos/subgroup_*/*.mp4"),
     "intphys2": ("facebook/IntPhys2", "Main/metadata.csv", "Main/Videos/*.mp4"),
 }
+PHYSICS_IQ = (
+    "Anates-Labs-Research/Physics-IQ-Verified",
+    *(f"{TAKES_FOLDER}/*FPS/*.mp4", f"{MASKS_FOLDER}/*FPS/*.mp4", "switch-frames/*.jpg"),
+)
+PHYSICS_IQ_BUCKET = "gs://physics-iq-benchmark"
 ARCHIVES = {
     "members": ("MIT, as the GeoPhys release", ("members.tar.gz", "data.tar.gz")),
     "selections": (f"{CANDIDATES_LICENCE}, as the candidates", ("selections.tar",)),
@@ -124,6 +141,17 @@ class Fetch(Command):
             files = _matching(RELEASE, f"{CANDIDATES_FOLDER}/*/*.mp4", "videos/metadata.csv")
             licensed = files._replace(licence=CANDIDATES_LICENCE)
             return self._from_hub(licensed, self.folder, CANDIDATES_FOLDER)
+        if name == "physics-iq":
+            return self._from_hub(
+                _matching(*PHYSICS_IQ), self.folder / FOLDER_NAMES["verified"], ""
+            )
+        if name == "physics-iq-original":
+            folder = shlex.quote(os.path.abspath(self.folder / FOLDER_NAMES["original"]))
+            raise GeoPhysError(
+                "the Original Physics-IQ data (CC BY 4.0) is in a Google Cloud bucket. Get it with"
+                f" Google's own tool:\n  gcloud storage rsync --recursive {PHYSICS_IQ_BUCKET}"
+                f" {folder}"
+            )
         return self._from_hub(_matching(*BENCHMARKS[name]), self.folder / name, "")
 
     def _from_hub(self, files: HubFiles, folder: Path, below: str) -> _Download:
