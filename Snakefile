@@ -1,4 +1,4 @@
-# Videos -> per-encoder Gram stores -> member values -> scores, verdicts and picks.
+# Videos -> per-encoder Gram stores -> member values -> scores, verdicts and picks -> report.
 
 from snakemake.utils import min_version
 
@@ -11,11 +11,13 @@ include: "rules/common.smk"
 # First, and not marked `default_target`, which would take over a workflow that imports this one.
 rule all:
     input:
-        pipeline.targets(),
+        pipeline.job_outputs(),
+        pipeline.report_page(),
 
 
 include: "rules/stores.smk"
 include: "rules/tables.smk"
+include: "rules/analyses.smk"
 
 
 onsuccess:

@@ -12,7 +12,11 @@ if os.path.exists("config/config.yaml"):
     configfile: "config/config.yaml"
 
 
-pipeline = Pipeline(config | given_jobs, announce=logger.info)
+pipeline = Pipeline(config | given_jobs, announce=logger.info, plans_here=workflow.is_main_process)
 plans = pipeline.plans
-job_names = "|".join(map(re.escape, pipeline.tasks))
 cores = workflow.resource_settings.cores or 1  # A cluster run may name none.
+
+
+def one_of(names):
+    """A wildcard's pattern, which matches nothing if there are no names."""
+    return "|".join(map(re.escape, sorted(set(names)))) or "(?!)"

@@ -5,7 +5,7 @@ rule collect:
     """Join saved values with a job's videos. Asking for its input is what runs the planner."""
     input:
         plan=lambda wildcards: pipeline.job_plan(wildcards.job).file,
-        receipts=lambda wildcards: pipeline.job_plan(wildcards.job).receipts,
+        after=lambda wildcards: pipeline.job_plan(wildcards.job).after,
     output:
         members=pipeline.result("{job}", "members.parquet"),
         videos=pipeline.result("{job}", "videos.csv"),
@@ -13,7 +13,7 @@ rule collect:
     log:
         pipeline.log("collect-{job}"),
     wildcard_constraints:
-        job=job_names,
+        job=one_of(pipeline.table_tasks),
     localrule: True
     conda:
         "../envs/geophys.yaml"
@@ -32,8 +32,8 @@ rule decide:
     log:
         pipeline.log("{table}-{job}"),
     wildcard_constraints:
-        job=job_names,
-        table=pipeline.table_stems(),
+        job=one_of(pipeline.table_tasks),
+        table=one_of(os.path.splitext(each.table_name)[0] for each in pipeline.table_tasks.values()),
     localrule: True
     conda:
         "../envs/geophys.yaml"

@@ -1,16 +1,26 @@
-"""The tasks that a workflow job can name."""
+"""The tasks that a workflow job can name. Each is imported only when a job names it."""
 
+import pkgutil
+
+from geophys_core.tasks.analysis import Analysis
 from geophys_core.tasks.base import Task
-from geophys_core.tasks.detect import DetectTask
-from geophys_core.tasks.pairs import PairsTask
-from geophys_core.tasks.score import ScoreTask
-from geophys_core.tasks.select import SelectTask
-from geophys_core.tasks.verify import VerifyTask
 
-TASKS: dict[str, type[Task]] = {
-    "score": ScoreTask,
-    "pairs": PairsTask,
-    "select": SelectTask,
-    "detect": DetectTask,
-    "verify": VerifyTask,
+TASKS = {
+    "score": "score:ScoreTask",
+    "pairs": "pairs:PairsTask",
+    "select": "select:SelectTask",
+    "detect": "detect:DetectTask",
+    "verify": "verify:VerifyTask",
+    "explain": "explain:ExplainTask",
+    "calibrate": "calibrate:CalibrateTask",
+    "layers": "layers:LayersTask",
+    "align": "align:AlignTask",
+    "physics-iq": "physics_iq:PhysicsIQTask",
+    "audit": "audit:AuditTask",
+    "study": "study:StudyTask",
 }
+
+
+def task_class(name: str) -> type[Task | Analysis]:
+    found: type[Task | Analysis] = pkgutil.resolve_name(f"geophys_core.tasks.{TASKS[name]}")
+    return found

@@ -3,6 +3,7 @@
     <stage>-<id>.json          an order: all that one `weights`, `extract` or `values` job needs
     <stage>-<id>.done          its receipt, the job's only declared output
     jobs/<job>/<id>.json       a job's plan: its options and videos, and the receipts it waits for
+    jobs/<job>/planned         which plan is the latest, for an analysis on a cluster's node
     jobs/<job>/finished        which plan the job's tables come from
 
 Stores are never declared outputs, since Snakemake would delete them before a job and after a
@@ -49,6 +50,9 @@ class Plans:
 
     def _marker(self, job: str) -> str:
         return os.path.join(self.folder, "jobs", job, "finished")
+
+    def latest(self, job: str) -> str:
+        return os.path.join(self.folder, "jobs", job, "planned")
 
     def place_order(self, stage: str, content: dict[str, Any]) -> str:
         """Write an order under a name that has no receipt, so that Snakemake runs it."""

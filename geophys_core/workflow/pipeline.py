@@ -8,9 +8,11 @@ from functools import cached_property
 from typing import Any, NamedTuple, get_args
 
 from geophys_core.errors import GeoPhysError, explain
+from geophys_core.files import read_memo
 from geophys_core.machine import gpus_to_share
 from geophys_core.reports.terminal import log_to, render
-from geophys_core.tasks.registry import TASKS
+from geophys_core.tasks.analysis import Analysis
+from geophys_core.tasks.base import Task
 from geophys_core.video.sources import Status
 from geophys_core.workflow.folder import example_configuration
 from geophys_core.workflow.orders import Plans, read_json
@@ -40,13 +42,19 @@ class _Order(NamedTuple):
 class Pipeline:
     """Cheap to build, as every cluster job parses the Snakefile: scanning waits for `job_plan`."""
 
-    def __init__(self, config: Mapping[str, Any], announce: Callable[[str], None]) -> None:
+    def __init__(
+        self, config: Mapping[str, Any], announce: Callable[[str], None], *, plans_here: bool = True
+    ) -> None:
         with ending_on_mistakes():
             given = config if "jobs" in config else example_configuration() | dict(config)
             self.settings = Settings.parse(given, "configuration")
             self.tasks = self.settings.tasks()
+        self.table_tasks = {job: each for job, each in self.tasks.items() if isinstance(each, Task)}
+        self.analyses = {
+            job: each for job, each in self.tasks.items() if isinstance(each, Analysis)
+        }
         self.plans = Plans(self.result(".plans"))
-        self._announce = announce
+        self._announce, self._plans_here = announce, plans_here
         self._orders: dict[str, _Order] = {}
 
     def result(self, *parts: str) -> str:
@@ -55,19 +63,23 @@ class Pipeline:
     def log(self, name: str) -> str:
         return self.result("logs", f"{name}.log")
 
-    def targets(self) -> list[str]:
+    def job_outputs(self) -> list[str]:
         collected = ("members.parquet", "videos.csv", "run.json")
-        return self.tables() + [self.result(job, name) for job in self.tasks for name in collected]
+        mains = [self.settings.main_file(job, task) for job, task in self.tasks.items()]
+        return mains + [self.result(job, name) for job in self.table_tasks for name in collected]
 
-    def tables(self) -> list[str]:
-        return [self.result(job, task.table_name) for job, task in self.tasks.items()]
-
-    def table_stems(self) -> str:
-        """A pattern for the names of the jobs' tables."""
-        return "|".join(sorted({os.path.splitext(task.table_name)[0] for task in TASKS.values()}))
+    def report_page(self) -> str:
+        return self.result("report.html")
 
     def job_plan(self, job: str) -> JobPlan:
         return self._job_plans[job]
+
+    def analysis(self, job: str) -> JobPlan:
+        """On a cluster's node, the plan that was made before it was queued."""
+        if self._plans_here:
+            return self.job_plan(job)
+        file, after, size = read_memo(self.plans.latest(job))
+        return JobPlan(file, after, Size(*size))
 
     @cached_property
     def _job_plans(self) -> dict[str, JobPlan]:
@@ -88,7 +100,10 @@ class Pipeline:
     def resources(self, stage: str) -> dict[str, Callable[[Any, int], str | int | None]]:
         def resource(name: str) -> Callable[[Any, int], str | int | None]:
             def value(wildcards: Any, attempt: int) -> str | int | None:
-                size = self._order(f"{stage}-{wildcards.order}").size
+                if stage == "analyse":
+                    size = self.analysis(wildcards.job).size
+                else:
+                    size = self._order(f"{stage}-{wildcards.order}").size
                 return job_resources(stage, size, self.settings.slurm, attempt)[name]
 
             return value
@@ -111,10 +126,13 @@ class Pipeline:
     def closing_lines(self) -> str:
         """How many of each job's videos were ok, and how many not."""
         lines = []
-        for job, table in zip(self.tasks, self.tables(), strict=True):
+        for job, task in self.tasks.items():
+            table = self.settings.main_file(job, task)
             if os.path.exists(record := self.result(job, "run.json")):
                 counts = read_json(record)["counts"]
                 statuses = get_args(Status)
                 tally = ", ".join(f"{counts[each]} {each}" for each in statuses if each in counts)
                 lines.append(f"{table}: {counts['videos']} videos ({tally})" if tally else table)
+        if os.path.exists(self.report_page()):
+            lines.append(f"The report: {self.report_page()}")
         return "\n".join(lines)

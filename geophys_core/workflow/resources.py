@@ -16,6 +16,7 @@ CPU_GFLOP_PER_SECOND = 20
 FRAMES_DECODED_PER_CPU_SECOND = 100
 PROCESS_MB, MODEL_MB, DECODER_MB = 2500, 1200, 300
 ACTIVATIONS_MB_PER_FRAME = 2
+ANALYSIS_MB, ANALYSIS_SECONDS_PER_FILE = 6000, 5
 VALUES_CPUS = 2
 VALUES_SECONDS_PER_STORE = 0.02
 
@@ -55,12 +56,16 @@ def values_size(clips: int, recipe: Recipe) -> Size:
     return Size(PROCESS_MB + MODEL_MB, clips * len(recipe.kinds) * VALUES_SECONDS_PER_STORE)
 
 
+def analysis_size(files: int) -> Size:
+    return Size(PROCESS_MB + MODEL_MB + ANALYSIS_MB, files * ANALYSIS_SECONDS_PER_FILE)
+
+
 def job_resources(
     stage: str, size: Size, slurm: SlurmSettings, attempt: int
 ) -> dict[str, str | int | None]:
     """Snakemake resources as the SLURM executor names them. None leaves one out."""
     encodes, growth = stage == "extract", 2 ** (attempt - 1)
-    cpus = slurm.cpus if encodes else VALUES_CPUS
+    cpus = VALUES_CPUS if stage == "values" else slurm.cpus
     seconds = size.cpu_seconds / cpus + size.gpu_seconds
     gpu_flag = slurm.gpu_flag if size.gpu_seconds else None
     return {

@@ -8,9 +8,10 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from geophys_core.errors import GeoPhysError, require_known
+from geophys_core.tasks.analysis import Analysis
 from geophys_core.tasks.base import Task
 from geophys_core.tasks.options import MachineOptions, Options, UserPath
-from geophys_core.tasks.registry import TASKS
+from geophys_core.tasks.registry import TASKS, task_class
 
 JOB_NAME = r"\w[\w.-]*"
 
@@ -27,7 +28,11 @@ class SlurmSettings(Options):
     gpu_flag: Literal["gpus", "gres"] = Field(
         "gpus", description="Whether the site wants --gpus=1 or --gres=gpu:1."
     )
-    cpus: int = Field(8, ge=1, description="CPUs of an encoding job; they decode for its GPU.")
+    cpus: int = Field(
+        8,
+        ge=1,
+        description="CPUs of an analysis, and of an encoding job, which decode for its GPU.",
+    )
     qos: str | None = Field(None, description="The quality of service to ask for.")
     constraint: str | None = Field(None, description="Node features that encoding jobs need.")
 
@@ -52,12 +57,17 @@ class Settings(MachineOptions):
             raise ValueError("Snakemake reads braces as wildcards; choose a name without them")
         return os.path.normpath(os.path.expanduser(results))
 
-    def tasks(self) -> dict[str, Task]:
+    def main_file(self, job: str, task: Task | Analysis) -> str:
+        """The one that stands for all of a job's results."""
+        name = task.table_name if isinstance(task, Task) else task.file_names[0]
+        return os.path.normpath(os.path.join(self.results, job, name))
+
+    def tasks(self) -> dict[str, Task | Analysis]:
         shared = self.model_dump(include=set(MachineOptions.model_fields))
         return {name: parse_job(name, shared | job) for name, job in self.jobs.items()}
 
 
-def parse_job(name: str, job: Mapping[str, Any]) -> Task:
+def parse_job(name: str, job: Mapping[str, Any]) -> Task | Analysis:
     if not re.fullmatch(JOB_NAME, name):
         raise GeoPhysError(f"job {name!r} names a folder: use letters, digits, '_', '-' and '.'")
     options = dict(job)
@@ -67,15 +77,15 @@ def parse_job(name: str, job: Mapping[str, Any]) -> Task:
     require_known(f"task in job {name}:", task, TASKS)
     if "out" in options:
         raise GeoPhysError(f"job {name} takes no `out`: its tables go to <results>/{name}/")
-    return TASKS[task].parse(options, f"job {name}")
+    return task_class(task).parse(options, f"job {name}")
 
 
 def schema() -> dict[str, Any]:
     """The JSON Schema of a configuration, with each task's keys."""
     content = Settings.model_json_schema()
     content["required"] = []
-    for name, task in TASKS.items():
-        job = task.model_json_schema()
+    for name in TASKS:
+        job = task_class(name).model_json_schema()
         job["properties"] = {"task": {"const": name}, **job["properties"]}
         job["required"] = ["task", *job.get("required", [])]
         for key in MachineOptions.model_fields:

@@ -10,13 +10,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from geophys_core.datasets.folders import Entry
 from geophys_core.encoders.weights import fetch_weights
 from geophys_core.errors import GeoPhysError, explain
 from geophys_core.files import write_json
-from geophys_core.machine import gpu_to_ourselves, gpus_to_share
+from geophys_core.machine import gpu_to_ourselves, gpus_to_share, visible_gpus
 from geophys_core.reports.run_record import run_record
 from geophys_core.reports.tables import Table, write_csv
 from geophys_core.reports.terminal import log_to, render
@@ -26,13 +26,14 @@ from geophys_core.stores.plan import Demand, clips_of, make_plan
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.runtime import Runtime
 from geophys_core.stores.values import member_rows
+from geophys_core.tasks.analysis import Analysis, run_analysis
 from geophys_core.tasks.base import Task
 from geophys_core.tasks.measuring import Measurements, assemble, report_problems
 from geophys_core.tasks.options import MachineOptions
 from geophys_core.video.sampling import Sampling
 from geophys_core.video.sources import Video
 from geophys_core.workflow.orders import Finished, Plans, read_json
-from geophys_core.workflow.planner import job_state
+from geophys_core.workflow.planner import analysis_state, job_state
 from geophys_core.workflow.settings import parse_job
 
 log = logging.getLogger("geophys")
@@ -60,14 +61,19 @@ def logged(path: str) -> Iterator[None]:
             raise SystemExit(1) from None
 
 
+def _runtime(machine: MachineOptions, threads: int | None) -> Runtime:
+    runtime = machine.runtime(threads)
+    # For torch, imported later. Snakemake sets them from the node's cores, not from the job's.
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(runtime.workers)))
+    return runtime
+
+
 @contextmanager
 def _carrying_out(
     order_file: str, receipt: str, threads: int | None = None
 ) -> Iterator[tuple[dict[str, Any], Runtime]]:
     started, order = time.perf_counter(), read_json(order_file)
-    runtime = MachineOptions.parse(order["machine"]).runtime(threads)
-    # For torch, imported later. Snakemake sets them from the node's cores, not from the job's.
-    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(runtime.workers)))
+    runtime = _runtime(MachineOptions.parse(order["machine"]), threads)
     yield order, runtime
     devices, seconds = sorted(runtime.devices_used), time.perf_counter() - started
     write_json(receipt, {"counts": runtime.counts, "devices": devices, "seconds": seconds})
@@ -116,12 +122,19 @@ class _Plan(NamedTuple):
 
 def _read_plan(plan_file: str, job: str) -> _Plan:
     plan = read_json(plan_file)
-    task, recipe = parse_job(job, plan["job"]), Recipe.from_json(plan["recipe"])
+    task, recipe = cast(Task, parse_job(job, plan["job"])), Recipe.from_json(plan["recipe"])
     if tuple(task.members()) != recipe.members:
         raise GeoPhysError(f"the members of job {job} changed during the run; run again")
     entries = [Entry(*entry) for entry in plan["entries"]]
     videos = [Video(*video) for video in plan["videos"]]
     return _Plan(task, recipe, entries, videos, tuple(plan["receipts"]))
+
+
+def _begun(plan_file: str, job: str) -> Plans:
+    """Until it is recorded as finished, the job's results stand for no state at all."""
+    plans = Plans(str(Path(plan_file).parents[2]))
+    plans.record(job, plans.finished(job)._replace(state=""))
+    return plans
 
 
 def collect(
@@ -131,9 +144,7 @@ def collect(
     from geophys_core.reports.members_table import write_members
 
     started = time.perf_counter()
-    plans = Plans(str(Path(plan_file).parents[2]))
-    # Until the end, the job's tables stand for no state at all.
-    plans.record(job, plans.finished(job)._replace(state=""))
+    plans = _begun(plan_file, job)
     task, recipe, entries, videos, receipts = _read_plan(plan_file, job)
     runtime = task.runtime()
     runtime.device = "cpu"
@@ -189,3 +200,19 @@ def decide(plan_file: str, job: str, members_file: str, videos_file: str, table_
     outcome = task.conclude(entries, measured)
     write_csv(table_file, outcome.table)
     log.info("%s", render([f"Job {job}", *outcome.summary]))
+
+
+def analyse(plan_file: str, job: str, main_file: str, threads: int) -> None:
+    plan = read_json(plan_file)
+    task = cast(Analysis, parse_job(job, plan["job"]))
+    if os.path.basename(main_file) != task.file_names[0]:
+        raise GeoPhysError(f"job {job} makes {task.file_names[0]}, not {main_file}")
+    plans, runtime = _begun(plan_file, job), _runtime(task, threads)
+    if not visible_gpus():
+        runtime.device = "cpu"  # On a cluster this job holds no GPU, should a store be lacking.
+    # Taken first, so that an input which changes meanwhile has the job run again.
+    state = analysis_state(task, task.demands(runtime))
+    findings = run_analysis(task, os.path.dirname(main_file), runtime)
+    log.info("%s", render([f"Job {job}", *findings.summary]))
+    plans.record(job, Finished(Path(plan_file).stem, state, tuple(plan["receipts"])))
+    plans.tidy(job)

@@ -21,7 +21,7 @@ from tests.conftest import ROOT, snakemake
 FRAMES = 5
 PATIENCE_SECONDS = 600
 SCORE = {"task": "score", "videos": "videos", "backbone": "vonenet"}
-TABLES = ["collect", "decide"]
+TABLES = ["collect", "decide", "report"]
 
 
 class Run(NamedTuple):

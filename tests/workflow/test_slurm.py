@@ -13,6 +13,7 @@ from tests.workflow.slurm import one_node_cluster
 
 QUICK_POLLS = ("--slurm-init-seconds-before-status-checks=1", "--seconds-between-status-checks=1")
 DINOV2 = {"job": SCORE | {"backbone": "dinov2-small"}}
+EXPLAIN = {"why": {"task": "explain", "videos": "videos/0.mp4", "encoders": "dinov2-small"}}
 SITE = {"account": "my_lab", "partition": "gpus", "cpu_partition": "cpus", "gpu_model": "fake"}
 
 
@@ -83,7 +84,7 @@ def runs(cluster, local, tmp_path_factory):
     """Side by side, since a run spends most of its time waiting for the scheduler."""
     new = tmp_path_factory.mktemp
     plain = working_folder(new("plain"), range(3), jobs=DINOV2, slurm=SITE)
-    cached = working_folder(new("cached"), range(3), jobs=DINOV2)
+    cached = working_folder(new("cached"), range(3), jobs=DINOV2 | EXPLAIN)
     shutil.copytree(local / "stores/v1/stores", cached / "stores/v1/stores")
     interrupted = working_folder(
         new("interrupted"),
@@ -116,7 +117,8 @@ def runs(cluster, local, tmp_path_factory):
 
 def test_the_tables_equal_a_local_runs(runs, local):
     assert len(local.tables()) == 3
-    assert runs["plain"].tables() == runs["cached"].tables() == local.tables()
+    assert runs["plain"].tables() == local.tables()
+    assert runs["cached"].tables().items() > local.tables().items()
     assert runs["plain"].counts() == local.counts()
 
 
@@ -134,9 +136,11 @@ def test_only_encoding_asks_for_a_gpu_and_each_job_goes_where_the_settings_say(c
 
 
 def test_a_full_cache_asks_for_no_gpu(cluster, runs):
-    (values,) = cluster.jobs(runs["cached"])
-    assert (rule(values), values["Partition"]) == ("values", "main")
-    assert "gpu" not in " ".join(text for key, text in values.items() if "tres" in key.lower())
+    jobs = cluster.jobs(runs["cached"])
+    assert sorted(map(rule, jobs)) == ["analyse", "values"]
+    for job in jobs:
+        assert (job["Partition"], job["JobState"]) == ("main", "COMPLETED")
+        assert "gpu" not in " ".join(text for key, text in job.items() if "tres" in key.lower())
 
 
 def test_cancelled_and_timed_out_jobs_resume_with_twice_the_memory_and_time(cluster, runs):
