@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from geophys_core.datasets.folders import VIDEO_SUFFIXES
 from geophys_core.reports.tables import FORMULA_STARTS
 
-NUMBERED = re.compile(r"(\d{4})_(.+)", re.ASCII | re.DOTALL)
+NUMBERED = re.compile(r"(0\d{3})[_ -](.+)", re.ASCII | re.DOTALL)
 VIEW = re.compile(r"(?:\d{4}_)?perspective-(?:left|center|right)_(.+)")
 SEPARATORS = "_-. "
 
@@ -82,8 +82,10 @@ def _without_folders(name: str) -> set[str]:
 
 
 def _shorter_model(name: str) -> set[str]:
-    """The folder `runs/sora/videos` may go by any part of that."""
-    return {*_without_folders(name), *map(key, name.split("/"))} - {name}
+    """The folder `runs/sora/videos` may go by any part of that, or by `sora-videos`."""
+    tails = {name, *_without_folders(name)}
+    dashed = (tail.replace("/", "-") for tail in tails)
+    return {*tails, *dashed, *map(key, name.split("/"))} - {name}
 
 
 def _number(name: str) -> set[str]:

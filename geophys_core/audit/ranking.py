@@ -95,7 +95,9 @@ def rankings(votes: Sequence[Vote], sample: SceneSample) -> list[Ranking]:
     met = np.zeros((len(models), len(models)))
     met[a, b] = 1
     count, group = connected_components(met, directed=False)
-    groups = [[votes[at] for at in np.flatnonzero(group[a] == each)] for each in range(count)]
+    groups = [
+        [votes[at] for at in np.flatnonzero(group[a] == each).tolist()] for each in range(count)
+    ]
     return sorted((_ranking(each, sample) for each in groups), key=lambda each: -len(each.models))
 
 
@@ -119,7 +121,8 @@ def _ranking(votes: Sequence[Vote], sample: SceneSample) -> Ranking:
     blocks = np.tile(blocks, 2)
 
     def wins(weights: Floats) -> Floats:
-        return np.bincount(cells, shares * weights[blocks], count**2).reshape(count, count)
+        sums = np.bincount(cells, shares * weights[blocks], count**2)
+        return np.asarray(sums, float).reshape(count, count)
 
     won = wins(sample.weights[0])
     draws = np.full((1 + RESAMPLES, count), np.nan)

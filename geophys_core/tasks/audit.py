@@ -12,16 +12,17 @@ from geophys_core.audit.examination import COLUMNS, Examination, examine
 from geophys_core.audit.key import keys_near, read_key
 from geophys_core.audit.metrics import Metric, with_distinct_names
 from geophys_core.audit.names import Names
-from geophys_core.audit.own_files import refuse_foreign_files
+from geophys_core.audit.own_files import read_record, refuse_foreign_files
 from geophys_core.audit.plot import plot_agreement
 from geophys_core.audit.votes import read_votes
 from geophys_core.errors import GeoPhysError
 from geophys_core.physics_iq.scores import STILL_FRAME
 from geophys_core.reports.tables import Table, write_csv
+from geophys_core.stores.cache import Cache
 from geophys_core.stores.runtime import Runtime
 from geophys_core.tasks.analysis import RECORD_NAME, Analysis, Findings, run_analysis
 from geophys_core.tasks.audit_sources import key_of, read_metric, table_of, vote_files
-from geophys_core.tasks.commands import AnalysisCommand
+from geophys_core.tasks.no_encoder import NoEncoderCommand
 from geophys_core.tasks.options import Rate, UserPaths, split_commas
 
 PLOT = "agreement"
@@ -108,13 +109,23 @@ class AuditTask(Analysis):
     def _metrics(self, runtime: Runtime) -> list[Metric]:
         metrics: dict[str, Metric] = {}
         for place, higher in self._sources():
-            metric = read_metric(place, higher)
+            metric = read_metric(place, higher, self._still_runtime(place, runtime))
             if self.gaps:
                 metric = replace(metric, gaps=tuple(sorted(set(self.gaps))))
             if metrics.setdefault(os.path.realpath(metric.path), metric) is not metric:
                 raise GeoPhysError(f"{metric.path} is given twice; name it once")
         # Physics-IQ's scene names say the most, so the others are joined to them.
         return with_distinct_names(sorted(metrics.values(), key=lambda each: not each.flags))
+
+    def _still_runtime(self, place: str, runtime: Runtime) -> Runtime | None:
+        """A run of Physics-IQ leaves the still frame's scores in its own cache."""
+        if self.still_model:
+            return None
+        record = read_record(os.path.join(os.path.dirname(table_of(place)), RECORD_NAME))
+        cache = None if self.stores else record.get("cache")
+        return (
+            replace(runtime, cache=Cache(cache)) if cache and os.access(cache, os.W_OK) else runtime
+        )
 
     def analyse(self, folder: str, runtime: Runtime) -> Findings:
         self._check_folder(folder)
@@ -126,10 +137,10 @@ class AuditTask(Analysis):
             Path(folder, name).unlink(missing_ok=True)
         first, *others = tables
         for name in others:
-            write_csv(Path(folder, f"{name}.csv"), tables[name])
+            write_csv(Path(folder, f"{name}.csv"), _spelled(tables[name]))
         if found.questions:
             plot_agreement(os.path.join(folder, PLOT), found)
-        write_csv(Path(folder, f"{first}.csv"), tables[first])
+        write_csv(Path(folder, f"{first}.csv"), _spelled(tables[first]))
         return Findings([*wording.describe(found), *remarks])
 
     def _check_folder(self, folder: str) -> None:
@@ -158,5 +169,11 @@ class AuditTask(Analysis):
         return {**frames, REMARKS: remarks}
 
 
-class Audit(AuditTask, AnalysisCommand):
+def _spelled(table: Table) -> Table:
+    """With true and false as Physics-IQ's tables have them."""
+    rows = [[str(x).lower() if isinstance(x, bool) else x for x in row] for row in table.rows]
+    return table._replace(rows=rows)
+
+
+class Audit(NoEncoderCommand, AuditTask):
     pass

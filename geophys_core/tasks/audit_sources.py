@@ -8,23 +8,16 @@ from geophys_core.audit.key import KEY_NAME
 from geophys_core.audit.metrics import (
     GEOPHYS_SCORE,
     Metric,
-    Pooled,
-    Reading,
     geophys_metric,
-    names_in,
     own_metric,
-    values_in,
 )
-from geophys_core.datasets.sheets import Sheet, read_sheet
+from geophys_core.datasets.sheets import read_sheet
 from geophys_core.errors import GeoPhysError
-from geophys_core.physics_iq.scores import QUANTITIES, original_of_means
+from geophys_core.stores.runtime import Runtime
+from geophys_core.tasks.audit_physics_iq import physics_iq_metric
 
 TABLE_NAMES = ("scenes.csv", "scores.csv")
 VOTE_SUFFIXES = (".csv", ".tsv")
-POINT_GAPS = (5.0, 10.0, 20.0)
-# The formula's epsilon parts scores that are in truth equal by less than this.
-POINT_RESOLUTION = 1e-4
-TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
 
 def table_of(place: str) -> str:
@@ -58,8 +51,11 @@ def vote_files(places: Sequence[str]) -> list[str]:
     return list(files.values())
 
 
-def read_metric(place: str, higher_is_better: bool | None) -> Metric:
-    """Physics-IQ's and GeoPhys's tables are known by their columns, and say their own direction."""
+def read_metric(place: str, higher_is_better: bool | None, still_runtime: Runtime | None) -> Metric:
+    """Physics-IQ's and GeoPhys's tables are known by their columns, and say their own direction.
+
+    With `still_runtime`, a Physics-IQ table that lacks the still frame gets it.
+    """
     path = table_of(place)
     if os.path.isdir(path):
         raise GeoPhysError(
@@ -72,7 +68,7 @@ def read_metric(place: str, higher_is_better: bool | None) -> Metric:
     elif sheet.find("verified") is not None and sheet.find("scenes") is not None:
         raise GeoPhysError(f"{place} has a row for each model; give the scenes.csv beside it")
     elif sheet.find("verified") is not None and sheet.find("identical_takes") is not None:
-        metric = _physics_iq_metric(sheet)
+        metric = physics_iq_metric(sheet, still_runtime)
     elif higher_is_better is None:
         raise GeoPhysError(
             f"{place} is not a table of Physics-IQ or GeoPhys, so say which way it runs: give it"
@@ -83,28 +79,3 @@ def read_metric(place: str, higher_is_better: bool | None) -> Metric:
     if higher_is_better not in (None, metric.higher_is_better):
         raise GeoPhysError(f"{metric.name} runs the other way; give {place} with --metrics")
     return metric
-
-
-def _physics_iq_metric(sheet: Sheet) -> Metric:
-    scenes = names_in(sheet, "scene")
-    parts = map(tuple, sheet.numbers([sheet.column(name) for name in QUANTITIES]))
-    readings = map(Reading, names_in(sheet, "model"), scenes, values_in(sheet, "verified"), parts)
-    flags = zip(_truths(sheet, "identical_takes"), _truths(sheet, "no_motion"), strict=True)
-    return Metric(
-        "Physics-IQ Verified",
-        sheet.path,
-        True,
-        list(readings),
-        POINT_GAPS,
-        POINT_RESOLUTION,
-        Pooled("Physics-IQ Original", original_of_means),
-        dict(zip(scenes, flags, strict=True)),
-    )
-
-
-def _truths(sheet: Sheet, heading: str) -> list[bool]:
-    words = names_in(sheet, heading)
-    for row, word in zip(sheet.rows, words, strict=True):
-        if word.lower() not in TRUTHS:
-            raise sheet.fault(row, f"{heading} is {word!r}; write true or false")
-    return [TRUTHS[word.lower()] for word in words]

@@ -19,14 +19,15 @@ from geophys_core.audit.own_files import refuse_foreign_files
 from geophys_core.datasets.folders import collect_videos
 from geophys_core.errors import GeoPhysError
 from geophys_core.files import fingerprint, replacing
+from geophys_core.physics_iq.output import check_outside
 from geophys_core.progress import track
 from geophys_core.reports.pages import render_page
 from geophys_core.reports.tables import Table, write_csv
 from geophys_core.reports.terminal import Summary, size_in_words
 from geophys_core.stores.runtime import Runtime
 from geophys_core.tasks.analysis import RECORD_NAME, Analysis, Findings, run_analysis
-from geophys_core.tasks.commands import AnalysisCommand
 from geophys_core.tasks.measuring import describe
+from geophys_core.tasks.no_encoder import NoEncoderCommand
 from geophys_core.tasks.options import Rate, UserPath, UserPaths
 from geophys_core.video.sources import Video
 
@@ -144,9 +145,7 @@ class StudyTask(Analysis):
         return {**paths, "remarks": self._remarks}
 
     def _check_folder(self, folder: str) -> None:
-        for place in filter(None, [*self.videos, self.real]):
-            if Path(folder).resolve().is_relative_to(Path(place).expanduser().resolve()):
-                raise GeoPhysError(f"--out lies in {place}, which is read; choose another")
+        check_outside([folder], [*self.videos, *filter(None, [self.real])])
         marks = {
             MATCHUPS: ",".join(COLUMNS),
             KEY_NAME: "clip-",
@@ -332,5 +331,5 @@ def _describe(models: Sequence[str], scenes: Sequence[int], chosen: Sequence[Mat
     ]
 
 
-class Study(StudyTask, AnalysisCommand):
+class Study(NoEncoderCommand, StudyTask):
     pass

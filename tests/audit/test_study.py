@@ -185,7 +185,7 @@ def test_what_cannot_be_paired_is_named(cli, models):
     for arguments, message in {
         "aurora --out o": "two or more",
         "aurora cumulus stranger --out o": "no clip of stranger can be paired",
-        "aurora cumulus --out aurora/study": "--out lies in aurora",
+        "aurora cumulus --out aurora/study": "which lies in aurora",
         "aurora cumulus --out taken": "key.csv is here already",
     }.items():
         result = cli("study", "--videos", *arguments.split())
