@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -9,10 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import geophys
+from geophys_core.video.decode import decode
+from geophys_core.video.playable import shrunk
 from geophys_core.video.sampling import Sampling
 from geophys_core.video.sources import Video
 from geophys_core.video.time_step import obstacle, on_common_steps
-from tests.clips import draw, write_lossless
+from tests.clips import draw, write_lossless, write_video
 from tests.conftest import snakemake
 
 SMALL = {"encoders": "dinov2-small"}
@@ -100,3 +103,21 @@ def test_arrays_need_their_rate_only_beside_files_of_another_length():
     with pytest.raises(geophys.GeoPhysError, match="pass source_fps"):
         geophys.compare(draw(0, 8)[::2], file, **SMALL)
     assert geophys.compare(draw(0, 8)[::2], file, source_fps=12, **SMALL)["status"] == "undecided"
+
+
+def test_ten_real_clips_have_one_mean_score_at_any_length_and_rate(shared, cli):
+    files = sorted((shared / "videos/candidates").glob("*/*.mp4"))
+    clips = [np.stack([shrunk(each, 320) for each in decode(str(f), range(120))]) for f in files]
+    clips += [clip[::-1, :, ::-1] for clip in clips[:4]]
+    forms = {
+        "120": (np.s_[:], 24),
+        "119": (np.s_[:119], 24),
+        "8fps": (np.s_[::3], 8),
+        "6fps": (np.s_[::4], 6),
+    }
+    for name, (frames, fps) in forms.items():
+        for number, clip in enumerate(clips):
+            write_video(f"{name}/{number}.mp4", clip[frames], fps, crf="18", preset="ultrafast")
+    assert "Time step: 0.5 s." in cli("score", "--videos", *forms, "--backbone", "dinov2-small").out
+    means = pd.read_csv("scores.csv").groupby("folder")["geophys_score"].mean()
+    assert means.max() - means.min() < 0.03

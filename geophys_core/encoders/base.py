@@ -1,6 +1,6 @@
 """What every encoder offers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import ClassVar
 
@@ -52,6 +52,20 @@ class Encoder:
 def operand_type(device: torch.device) -> torch.dtype:
     """Of matrix products and convolutions. Residual streams stay in float32 everywhere."""
     return torch.float16 if device.type == "cuda" else torch.float32
+
+
+def run_stages(
+    stages: Iterable[tuple[str, Callable[[Tensor], Tensor]]], maps: Tensor, layers: Sequence[str]
+) -> Activations:
+    """Named stages one after another, no further than `layers` need."""
+    activations = {}
+    for name, stage in stages:
+        maps = stage(maps)
+        if name in layers:
+            activations[name] = maps
+        if len(activations) == len(layers):
+            break
+    return activations
 
 
 def gather(parts: Iterable[tuple[range, Activations]], rows: int) -> Activations:

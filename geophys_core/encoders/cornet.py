@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import max_pool2d
 
-from geophys_core.encoders.base import Activations, Encoder
+from geophys_core.encoders.base import Activations, Encoder, run_stages
 from geophys_core.encoders.weights import check_hash
 
 
@@ -90,11 +90,4 @@ class CORnet(Encoder):
                 )
 
     def forward(self, images: Tensor, layers: Sequence[str]) -> Activations:
-        activations, maps = {}, images
-        for name, area in self.areas.items():
-            maps = area(maps)
-            if name in layers:
-                activations[name] = maps
-            if len(activations) == len(layers):
-                break
-        return activations
+        return run_stages(self.areas.items(), images, layers)

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from geophys_core.encoders.base import Activations, Encoder, gather
+from geophys_core.encoders.base import Activations, Encoder, gather, run_stages
 from geophys_core.encoders.resnet import load_stages
 from geophys_core.published import read_tsv
 from geophys_core.video.preprocess import Frames
@@ -136,12 +136,7 @@ class VOneNet(Encoder):
 
     def _from_block(self, maps: Tensor, layers: Sequence[str]) -> Activations:
         activations = {BLOCK: maps} if BLOCK in layers else {}
-        if len(activations) < len(layers):
-            maps = torch.conv2d(maps, self.bottleneck)
-            for name, stage in self.stages.items():
-                maps = stage(maps)
-                if name in layers:
-                    activations[name] = maps
-                if len(activations) == len(layers):
-                    break
+        if deeper := [layer for layer in layers if layer != BLOCK]:
+            narrowed = torch.conv2d(maps, self.bottleneck)
+            activations |= run_stages(self.stages.items(), narrowed, deeper)
         return activations

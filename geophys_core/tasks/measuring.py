@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from geophys_core.arrays import Floats
-from geophys_core.stores.cache import clip_name
+from geophys_core.stores.cache import StoreKind, clip_name
 from geophys_core.stores.fill import check_device, encode
 from geophys_core.stores.identity import CHANGED, identify
 from geophys_core.stores.plan import Demand, Need, clips_of, make_plan
@@ -68,9 +68,17 @@ def moving_or_still(motion: float, sampling: Sampling, allow_still: bool) -> tup
 
 
 def measure(
-    videos: Sequence[Video], recipe: Recipe, runtime: Runtime, *, allow_still: bool
+    videos: Sequence[Video],
+    recipe: Recipe,
+    runtime: Runtime,
+    *,
+    allow_still: bool,
+    kinds: Sequence[StoreKind] = (),
 ) -> Measurements:
-    """Encode what the cache lacks, and evaluate the members. Frames in memory skip the cache."""
+    """Encode what the cache lacks, and evaluate the members. Frames in memory skip the cache.
+
+    `kinds` are stores to make of files in place of the recipe's own, which they have to serve.
+    """
     check_device(runtime.device)
     sampling = recipe.sampling
     files = [video for video in videos if not video.in_memory]
@@ -78,7 +86,7 @@ def measure(
     needs = [
         Need.of(array, sampling, recipe.kinds) for array in clips_of(arrays, sampling).values()
     ]
-    needs += make_plan([Demand(files, sampling, recipe.kinds)], runtime.cache).needs
+    needs += make_plan([Demand(files, sampling, kinds or recipe.kinds)], runtime.cache).needs
 
     rows: Rows = {}
     for video, stores in encode(needs, runtime):

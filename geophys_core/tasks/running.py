@@ -11,7 +11,6 @@ from geophys_core.reports.plan import describe_plan, describe_steps
 from geophys_core.reports.run_record import run_record
 from geophys_core.reports.tables import write_csv
 from geophys_core.reports.terminal import Summary
-from geophys_core.stores.fill import check_device, fill
 from geophys_core.stores.plan import Demand, make_plan
 from geophys_core.stores.recipe import Recipe
 from geophys_core.tasks.base import Task
@@ -42,10 +41,8 @@ def run_task(task: Task, out: str | None) -> tuple[Summary, bool]:
     paths = [entry.path for entry in entries]
     videos = task.described(entries, runtime)
     planned = time.perf_counter()
-    if (kinds := task.store_kinds(recipe)) != recipe.kinds:
-        check_device(runtime.device)
-        fill(make_plan([Demand(videos, task.sampling, kinds)], runtime.cache).needs, runtime)
-    measured = measure(videos, recipe, runtime, allow_still=task.allow_still)
+    kinds = task.store_kinds(recipe)
+    measured = measure(videos, recipe, runtime, allow_still=task.allow_still, kinds=kinds)
     report_problems(paths, measured)
     outcome = task.conclude(entries, measured)
     write_csv(table_path, outcome.table)
