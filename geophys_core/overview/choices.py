@@ -108,7 +108,7 @@ def _pair_clips(
             for name, (judged, tone) in zip(names, TONES.items(), strict=True)
         ]
         chosen += map(Chosen, cards, _compared(paths, sources))
-        galleries.append(Gallery(f"{titles[row]} ({confidence[row]:.2f})", cards))
+        galleries.append(Gallery(f"{titles[row]} (confidence {confidence[row]:.2f})", cards))
     fill_cards(chosen, sources, room)
     return [Heading("Verdicts to look at", HOW_TO_READ), *galleries]
 
@@ -158,7 +158,7 @@ def _pick_clips(
         cards = [Card(pick, scenario, "picked", "good")]
         cards += [Card(name, scenario, "not picked", "plain") for name in rivals[:RIVALS_SHOWN]]
         chosen += [Chosen(card, videos[card.title]) for card in cards]
-        title = titles[row] + ("" if math.isnan(margins[row]) else f" (by {margins[row]:.3g})")
+        title = titles[row] + ("" if math.isnan(margins[row]) else f" (margin {margins[row]:.3g})")
         if len(rivals) > RIVALS_SHOWN:
             title += f", beside the first {RIVALS_SHOWN} of its {len(rivals)} rivals"
         galleries.append(Gallery(title, cards))
