@@ -72,6 +72,7 @@ def align(
     eeg: str | Path | None = None,
     *,
     data_root: str | Path | None = None,
+    eeg_unit: str = "a.u.",
     reveal: float | None = None,
     reveals: str | Path | None = None,
     span: float | None = None,

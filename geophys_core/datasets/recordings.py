@@ -1,6 +1,7 @@
 """The tables that `align` reads: when each pair's reveal is, and an EEG trace per condition."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -60,11 +61,16 @@ def read_reveals(path: str, names: Sequence[Sequence[str]]) -> list[Reveal]:
 
 
 def _plain_path(name: str) -> str:
-    return name.replace("\\", "/").removeprefix("./").rstrip("/")
+    return unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./").rstrip("/")
+
+
+def condition_key(name: str) -> str:
+    """The same however its letters are cased, or its accents composed."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def read_traces(path: str) -> dict[str, Trace]:
-    """By condition, in lower case. A row with no value is passed over."""
+    """By `condition_key`. A row with no value is passed over."""
     sheet = read_sheet(path, ["seconds", "condition"])
     seconds, condition, value = map(sheet.column, ("seconds", "condition", "value"))
     samples: dict[str, list[tuple[float, float]]] = {}
@@ -76,7 +82,7 @@ def read_traces(path: str) -> dict[str, Trace]:
             continue
         if not (math.isfinite(time) and math.isfinite(level) and row.cell(condition)):
             raise sheet.fault(row, "it needs finite seconds, a condition and a finite value")
-        samples.setdefault(row.cell(condition).casefold(), []).append((time, level))
+        samples.setdefault(condition_key(row.cell(condition)), []).append((time, level))
     if not samples:
         raise GeoPhysError(f"{path} has no values")
     return {name: Trace(*np.array(sorted(found)).T) for name, found in samples.items()}

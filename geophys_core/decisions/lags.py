@@ -70,45 +70,41 @@ def search_lags(
     correlations = _correlations(model, trace, lags)
     if np.isnan(correlations).all():
         return None
-    permuted = trace._replace(values=permutations(trace.values, seed))
-    # Each permutation gets the same search, so the test pays for having looked at every lag.
-    by_chance = np.nan_to_num(np.abs(_correlations(model, permuted, lags))).max(0)
+    unrelated = trace._replace(values=surrogates(trace.values, seed))
+    # Each surrogate gets the same search, so the test pays for having looked at every lag.
+    by_chance = np.nan_to_num(np.abs(_correlations(model, unrelated, lags))).max(-1)
     peak = int(np.nanargmax(np.abs(correlations)))
-    as_large = np.count_nonzero(by_chance >= abs(correlations[peak]) - 1e-9)
-    p = min(1.0, searches * (1 + int(as_large)) / (1 + PERMUTATIONS))
-    threshold = float(np.quantile(by_chance, 1 - LEVEL / searches))
+    as_large = int((by_chance >= abs(correlations[peak]) - 1e-9).sum(1).max())
+    p = min(1.0, searches * (1 + as_large) / (1 + PERMUTATIONS))
+    threshold = float(np.quantile(by_chance, 1 - LEVEL / searches, axis=1).max())
     return LagSearch(lags, correlations, peak, p, threshold)
 
 
-def permutations(values: Floats, seed: int) -> Floats:
-    """[n] -> [PERMUTATIONS, n]: its values in other orders that keep its autocorrelation.
+def surrogates(values: Floats, seed: int) -> Floats:
+    """[n] -> [2, PERMUTATIONS, n]: two kinds of series like it, of which a peak must beat both.
 
-    Random signs on its cosine transform give a series with the same spectrum, and the values are
-    put in that series' rank order. A Fourier transform would join the two ends, and so take a
-    drift for a jump. Circular shifts are too few: those within the search meet the peak again.
+    Random signs on its cosine transform keep its spectrum, but smear out spikes. Its own values,
+    permuted into the rank order of those series, keep the spikes, but lose some autocorrelation.
+    A Fourier transform would join the two ends, and so take a drift for a jump. Circular shifts
+    are too few: those within the search meet the peak again.
     """
     from scipy.fft import dct, idct
 
     signs = np.random.default_rng(seed).choice([-1.0, 1.0], (PERMUTATIONS, len(values)))
-    alike = idct(dct(values, norm="ortho") * signs, norm="ortho")
-    permuted: Floats = np.sort(values)[alike.argsort(1).argsort(1)]
-    return permuted
+    flipped = idct(dct(values, norm="ortho") * signs, norm="ortho")
+    return np.array([flipped, np.sort(values)[flipped.argsort(1).argsort(1)]])
 
 
 def _correlations(model: Course, trace: Course, lags: list[int]) -> Floats:
-    """[lags, ...], for a trace [..., steps]."""
-    rows = []
-    for lag in lags:
-        later = trace.between(model.start + lag, model.stop + lag)
-        earlier = model.between(later.start - lag, later.stop - lag)
-        rows.append(_unit(later.values) @ _unit(earlier.values))
-    return np.array(rows)
-
-
-def _unit(values: Floats) -> Floats:
-    """Centred and of length 1 along the last axis; NaN if they differ by rounding alone."""
-    centred = values - values.mean(-1, keepdims=True)
-    length = np.linalg.norm(centred, axis=-1, keepdims=True)
-    varies = length > 1e-12 * np.abs(values).max(-1, keepdims=True)
-    unit: Floats = centred / np.where(varies, length, np.nan)
-    return unit
+    """[..., lags], for a trace [..., steps]. NaN where a course varies by rounding alone."""
+    shifted = np.full((len(trace.steps), len(lags)), np.nan)
+    for column, lag in enumerate(lags):
+        part = model.between(trace.start - lag, trace.stop - lag)
+        shifted[part.start + lag - trace.start :, column][: len(part.steps)] = part.values
+    shared = ~np.isnan(shifted)
+    x = np.nan_to_num(shifted - np.nanmean(shifted, 0))
+    y = trace.values - trace.values.mean(-1, keepdims=True)
+    x_spread, y_spread = (x**2).sum(0), y**2 @ shared - (y @ shared) ** 2 / shared.sum(0)
+    varies = (x_spread > 1e-20 * (model.values**2).sum()) & (y_spread > 1e-12 * (y**2 @ shared))
+    correlations: Floats = y @ x / np.sqrt(np.where(varies, x_spread * y_spread, np.nan))
+    return correlations

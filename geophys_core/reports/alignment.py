@@ -44,6 +44,7 @@ class Alignment(NamedTuple):
     is_locked: bool
     """To a reveal, as against the clips' start."""
     conditions: Sequence[Condition]
+    eeg_unit: str
 
     def seconds(self, steps: Sequence[int]) -> list[float]:
         return [round(each * self.step, 9) for each in steps]
@@ -88,9 +89,8 @@ def describe(found: Alignment) -> Summary:
             lag, r = _peak(found, search)
             verdict = f"the EEG matches at a lag of {lag:+.3g} s" if search.found else "no match"
             best = "" if search.found else f"at best, at {lag:+.3g} s, "
-            edge = (
-                search.found and len(search.lags) > 1 and search.peak in (0, len(search.lags) - 1)
-            )
+            last = len(search.lags) - 1
+            edge = search.found and last > 0 and search.peak in (0, last)
             summary.append(
                 f"{each.name}: {verdict} ({best}r = {r:.2f}, p = {search.p:.2g})."
                 + " That is the last lag tried, so the true one may lie beyond." * edge
@@ -180,7 +180,7 @@ def _draw_trace(axes: "Axes", found: Alignment, trace: Course) -> None:
     seconds, label = found.seconds(trace.steps), "EEG, mean per step"
     axes.plot(seconds, trace.values, "s-", color=COLOURS[1], markersize=2.5, label=label)
     _time_axis(axes, found)
-    axes.set_ylabel("EEG (units of the table)")
+    axes.set_ylabel(f"EEG ({plain_text(as_unicode(found.eeg_unit))})")
 
 
 def _draw_lags(axes: "Axes", found: Alignment, search: LagSearch) -> None:

@@ -152,8 +152,10 @@ def _places(depth: Depth) -> list[int]:
 
 
 def _draw(axes: "Axes", depth: Depth, lines: Lines) -> None:
-    places = _places(depth)
     for number, (label, line) in enumerate(lines.items()):
+        # With one layer there are no lines to follow, so the series stand side by side.
+        aside = 0.15 * (number - (len(lines) - 1) / 2) * (len(depth.layers) == 1)
+        places = np.add(_places(depth), aside)
         style, (values, low, high) = line_style(number), line.T
         shown = label if len(label) <= LONGEST_LABEL else f"…{label[-LONGEST_LABEL:]}"
         # The space keeps Matplotlib from hiding a folder whose name starts with an underscore.

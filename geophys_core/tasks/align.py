@@ -13,7 +13,7 @@ from pydantic import Field
 
 from geophys_core.arrays import Floats
 from geophys_core.datasets.benchmarks import VideoSet
-from geophys_core.datasets.recordings import Reveal, Trace, read_reveals, read_traces
+from geophys_core.datasets.recordings import Reveal, Trace, condition_key, read_reveals, read_traces
 from geophys_core.decisions.courses import ROUNDING, binned, held, shared_part
 from geophys_core.decisions.gaps import Resampler
 from geophys_core.decisions.lags import FEWEST_SHARED_STEPS, Course, search_lags, usable_lags
@@ -73,6 +73,7 @@ class AlignTask(TrajectoryOptions, Tabulation):
     eeg: UserPath | None = Field(
         None, description="A table of seconds (from the reveal), condition and value."
     )
+    eeg_unit: str = Field("a.u.", description="The unit of its values, for the plot.")
     reveal: Seconds | None = Field(
         None, description="The reveal's time in every clip, in seconds from its start."
     )
@@ -129,7 +130,7 @@ class AlignTask(TrajectoryOptions, Tabulation):
             return {}
         traces = read_traces(self.eeg)
         conditions = dict.fromkeys(each.condition for each in self._reveals)
-        if not any(name.casefold() in traces for name in conditions):
+        if not any(condition_key(name) in traces for name in conditions):
             raise GeoPhysError(
                 f"the conditions of {self.eeg} ({', '.join(list(traces)[:5])}) are none of the"
                 f" pairs' ({', '.join(list(conditions)[:5])}); rename them, or give each pair its"
@@ -164,7 +165,7 @@ class AlignTask(TrajectoryOptions, Tabulation):
         spellings: dict[str, str] = {}
         for place, (pair, reveal) in enumerate(zip(pairs, reveals, strict=True)):
             if pair.vi in speeds and pair.ii in speeds:
-                name = spellings.setdefault(reveal.condition.casefold(), reveal.condition)
+                name = spellings.setdefault(condition_key(reveal.condition), reveal.condition)
                 places.setdefault(name, []).append(place)
         if not places:
             raise GeoPhysError("no pair has two videos that can be used")
@@ -173,7 +174,7 @@ class AlignTask(TrajectoryOptions, Tabulation):
         conditions = [self._condition(name, at, speeds, step) for name, at in places.items()]
         searches = len(spellings.keys() & traces)
         conditions = [self._with_trace(each, step, searches) for each in conditions]
-        found = Alignment(self.member, step, self._is_locked, conditions)
+        found = Alignment(self.member, step, self._is_locked, conditions, self.eeg_unit)
 
         used = sum(map(len, places.values()))
         summary: Summary = [
@@ -243,7 +244,7 @@ class AlignTask(TrajectoryOptions, Tabulation):
         return Condition(name, len(pairs), course, valid.mean(0), invalid.mean(0), means)
 
     def _with_trace(self, condition: Condition, step: float, searches: int) -> Condition:
-        if (trace := self._traces.get(condition.name.casefold())) is None:
+        if (trace := self._traces.get(condition_key(condition.name))) is None:
             return condition
         model = condition.course._replace(values=condition.course.values[0])
         most = min(math.floor(self.max_lag / step + ROUNDING), 10 * len(model.steps))

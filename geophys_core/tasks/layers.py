@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from geophys_core.datasets.benchmarks import CANDIDATE_SET, PAIR_SETS, Index, VideoSet
 from geophys_core.datasets.folders import Entry, collect_videos
+from geophys_core.decisions.splits import tied_units
 from geophys_core.encoders.registry import ALL_LAYERS, ENCODERS
 from geophys_core.errors import GeoPhysError, require_known
 from geophys_core.geometry.members import PER_TOKEN, SIGNALS, UNUSED, Member
@@ -44,7 +45,6 @@ from geophys_core.tasks.twins import (
     PAIRS_HELP,
     is_pair_list,
     labelled_pairs,
-    linked,
 )
 from geophys_core.video.sampling import PREPS, Prep
 from geophys_core.video.time_step import Comparison, on_common_steps
@@ -168,7 +168,8 @@ class LayersTask(MeasuringOptions, Tabulation):
         """All videos, as in a score; or each pair, with those that share a video with it."""
         pairs = self._video_set.roles.pairs
         together: dict[int, set[int]] = {}
-        for number, pair in zip(linked((each.vi, each.ii) for each in pairs), pairs, strict=True):
+        units = tied_units([(pair.vi, pair.ii) for pair in pairs]).tolist()
+        for number, pair in zip(units, pairs, strict=True):
             together.setdefault(number, set()).update((pair.vi, pair.ii))
         return [[sorted(rows)] for rows in together.values()] or [by_folder(self._entries)]
 

@@ -1,9 +1,11 @@
 """Labelled pairs, from a folder of cases or a pair list, for analyses that pool them."""
 
 import os
-from collections.abc import Hashable, Iterable, Sequence
+import re
+from collections.abc import Sequence
 
 from geophys_core.datasets.benchmarks import Index, Pair, VideoSet, pair_set
+from geophys_core.decisions.splits import tied_units
 from geophys_core.errors import GeoPhysError
 from geophys_core.tasks.pairs import PairsTask
 
@@ -12,6 +14,7 @@ PAIRS_HELP = (
     " or a JSON list of labelled pairs."
 )
 DATA_ROOT_HELP = "The folder that a pair list's paths start from (default: the list's own)."
+SAYS_IMPLAUSIBLE = re.compile("invalid|implausible|impossible", re.IGNORECASE)
 
 
 def is_pair_list(pairs: str) -> bool:
@@ -25,28 +28,18 @@ def labelled_pairs(pairs: str, data_root: str | None) -> VideoSet:
     entries = PairsTask(videos=pairs).entries()
     if data_root:
         raise GeoPhysError(f"--data-root goes with a pair list, and {pairs} is a folder")
+    # invalid.mp4 sorts before valid.mp4, which would turn every sign round.
+    for first, second in zip(entries[::2], entries[1::2], strict=True):
+        if SAYS_IMPLAUSIBLE.search(first.name) and not SAYS_IMPLAUSIBLE.search(second.name):
+            raise GeoPhysError(
+                f"{first.path} comes first in its folder, and so would count as the plausible one;"
+                " start the names with a_ and b_, or give a pair list"
+            )
     paths = [entry.path for entry in entries]
     cases = [Pair(entries[at].group, "", "", "", at, at + 1) for at in range(0, len(paths), 2)]
     return VideoSet("", Index(paths, cases), paths)
 
 
-def linked(keys: Iterable[Sequence[Hashable]]) -> list[int]:
-    """A number for each item, the same for those that a chain of shared keys joins."""
-    items = list(keys)
-    leaders = list(range(len(items)))
-
-    def leader(item: int) -> int:
-        while leaders[item] != item:
-            leaders[item] = item = leaders[leaders[item]]
-        return item
-
-    first_with: dict[Hashable, int] = {}
-    for item, own in enumerate(items):
-        for key in own:
-            leaders[leader(item)] = leader(first_with.setdefault(key, item))
-    return list(map(leader, range(len(items))))
-
-
 def scenes(pairs: Sequence[Pair]) -> list[int]:
     """Pairs that share a scene or a video are not independent, and get one number."""
-    return linked((pair[:2], pair.vi, pair.ii) for pair in pairs)
+    return list(map(int, tied_units([(pair[:2], pair.vi, pair.ii) for pair in pairs])))
