@@ -8,12 +8,13 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 
 import geophys
 from geophys_core.stores import identity
-from tests.clips import draw, write_clip, write_groups, write_lossless, write_video
-from tests.conftest import run_process
+from tests.clips import EXAMPLES, draw, write_clip, write_groups, write_lossless, write_video
+from tests.conftest import ROOT, run_process
 
 PAIRS = ("pairs", "--videos", "pairs", "--encoders", "dinov2-small,vonenet")
 SCORE = ("score", "--videos", "clips", "--backbone", "dinov2-small")
@@ -117,3 +118,15 @@ def test_corrupted_bytes_never_crash_a_run_or_lose_the_other_videos(cli, seed):
     assert Path("scores.csv").read_text().splitlines()[-1].endswith(",ok")
     cli(*SCORE, "--layer", 1)
     assert work() == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "release", sorted((ROOT / "tests/released").iterdir()), ids=os.path.basename
+)
+def test_a_releases_stores_give_the_table_that_it_made_of_them(cli, release):
+    shutil.copytree(release, "stores")
+    videos = EXAMPLES / "pairs/ball_teleports"
+    assert cli("score", "--videos", videos, "--backbone", "dinov2-small", "--fps", 2).status == 0
+    assert work() == (0, 0)
+    table = pd.read_csv("scores.csv").drop(columns="folder")
+    pd.testing.assert_frame_equal(table, pd.read_csv("stores/scores.csv"), rtol=1e-9)

@@ -15,11 +15,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from geophys_core.overview.blocks import Block, Notice
+from geophys_core.reports.run_record import RECORD_NAME
 from geophys_core.reports.tables import FORMULA_STARTS
 
 log = logging.getLogger("geophys")
 
-RECORD_NAME = "run.json"
 RECORD_SUFFIX = f".{RECORD_NAME}"
 # Each task's usual table, and the columns that it begins with under any name.
 TABLES = {

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from geophys_core.arrays import Floats
-from geophys_core.decisions.bootstrap import Estimate
-from geophys_core.decisions.paired import paired_differences
+from geophys_core.decisions.paired import mean_with_interval, paired_differences
 from geophys_core.decisions.score import SCORE_SIGNALS
 from geophys_core.overview.blocks import Block, Card, Facts, Gallery, Heading, Notice
 from geophys_core.overview.charts import interval_plot
@@ -45,7 +44,7 @@ def score_blocks(table: Columns, sources: Sources | None, room: Room) -> list[Bl
     return [
         *blocks,
         *_ranking(table, scores, rows_of, bool(options.get("reference"))),
-        *_differences(table, scores.tolist(), rows_of),
+        *_differences(table, scores.tolist()),
         *(
             or_notice("the clips", lambda: _extremes(table, scores, sources, room))
             if sources
@@ -56,22 +55,10 @@ def score_blocks(table: Columns, sources: Sources | None, room: Room) -> list[Bl
     ]
 
 
-def _mean_with_interval(scores: Floats) -> Estimate:
-    """Student's 95% interval, of the scores [videos] that are not NaN."""
-    scored = scores[~np.isnan(scores)]
-    count = len(scored)
-    mean, reach = float(scored.mean()) if count else math.nan, math.nan
-    if count > 1:
-        from scipy.special import stdtrit
-
-        reach = float(stdtrit(count - 1, 0.975) * scored.std(ddof=1)) / math.sqrt(count)
-    return Estimate(mean, mean - reach, mean + reach)
-
-
 def _ranking(
     table: Columns, scores: Floats, rows_of: dict[str, list[int]], has_reference: bool
 ) -> list[Block]:
-    means = {folder: _mean_with_interval(scores[rows]) for folder, rows in rows_of.items()}
+    means = {folder: mean_with_interval(scores[rows]) for folder, rows in rows_of.items()}
     ranked = sorted(
         (each for each in means.items() if not math.isnan(each[1].value)), key=lambda e: e[1].value
     )
@@ -97,18 +84,9 @@ def _ranking(
     ]
 
 
-def _differences(
-    table: Columns, scores: Sequence[float], rows_of: dict[str, list[int]]
-) -> list[Block]:
-    by_prompt = {
-        folder: {
-            os.path.splitext(table["video"][row])[0]: scores[row]
-            for row in rows
-            if not math.isnan(scores[row])
-        }
-        for folder, rows in rows_of.items()
-    }
-    described = describe_differences(paired_differences(by_prompt))
+def _differences(table: Columns, scores: Sequence[float]) -> list[Block]:
+    videos = zip(table["folder"], table["video"], scores, strict=True)
+    described = describe_differences(paired_differences(videos))
     if not (tables := [each for each in described if isinstance(each, Table)]):
         return []
     explanation = (

@@ -15,6 +15,7 @@ from geophys_core.encoders.weights import own_weights
 from geophys_core.stores.runtime import Runtime
 from geophys_core.stores.store import FORMAT
 
+RECORD_NAME = "run.json"
 LIBRARIES = ("torch", "transformers", "av", "numpy", "h5py", "snakemake")
 
 

@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 from geophys_core.errors import GeoPhysError
 from geophys_core.files import write_json
 from geophys_core.reports.plan import describe_plan, describe_steps
+from geophys_core.reports.run_record import RECORD_NAME as RECORD_NAME
 from geophys_core.reports.run_record import run_record
 from geophys_core.reports.terminal import Summary
 from geophys_core.stores.plan import Demand, make_plan
@@ -16,8 +17,6 @@ from geophys_core.stores.runtime import Runtime
 from geophys_core.tasks.measuring import FAILED
 from geophys_core.tasks.options import MachineOptions
 from geophys_core.tasks.running import refuse_to_replace_inputs
-
-RECORD_NAME = "run.json"
 
 
 class Findings(NamedTuple):

@@ -191,11 +191,7 @@ class ScoreTask(ScoreOptions, Task):
                 "A folder scored alone has a mean of 0.5. To compare models, name each one's folder"
                 " or give a reference."
             )
-        scored: dict[str, dict[str, float]] = {folder: {} for folder, *_ in folders}
-        for entry, score in zip(entries, scores[:, 0].tolist(), strict=True):
-            if not entry.is_reference and not math.isnan(score):
-                scored[entry.group][os.path.splitext(entry.name)[0]] = score
-        summary += describe_differences(paired_differences(scored))
+        summary += describe_differences(paired_differences(row[:3] for row in rows))
         if self.save_reference:
             summary.append(f"The reference is saved in {self.save_reference}.")
         return Outcome(Table(self.columns, rows), summary)
