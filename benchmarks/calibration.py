@@ -1,6 +1,6 @@
 """`geophys calibrate` on 1,000 pairs with four encoders, once their stores exist.
 
-The sweeps would fill 73 GB, so each is a hard link to one of a few random walks of the true
+The sweeps would fill 68 GB, so each is a hard link to one of a few random walks of the true
 shapes. They hold no signal, so the splits disagree on the layers, which is the slow case.
 """
 

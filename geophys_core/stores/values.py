@@ -4,7 +4,7 @@ import io
 import os
 import zipfile
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -24,6 +24,7 @@ from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.repair import repair
 from geophys_core.stores.runtime import Runtime
 from geophys_core.stores.store import Store, UnusableStoreError, read_store
+from geophys_core.video.sampling import SLOTS, Sampling
 from geophys_core.video.sources import Video
 
 Rows = dict[str, Floats]
@@ -118,9 +119,21 @@ def _unchanged(clips: Mapping[str, Video], cache: Cache) -> list[str]:
     ]
 
 
-def _compute(clips: Collection[str], recipe: Recipe, runtime: Runtime) -> Rows:
-    names, rows_of = list(clips), partial(stored_rows, recipe=recipe, cache=runtime.cache)
-    pieces = [names[at : at + CLIPS_PER_PIECE] for at in range(0, len(names), CLIPS_PER_PIECE)]
+def _pieces(clips: Mapping[str, Video], sampling: Sampling) -> list[list[str]]:
+    """Clips of one length together. Long ones go in smaller pieces, as Gram matrices are square."""
+    by_length = defaultdict(list)
+    for clip, video in clips.items():
+        by_length[video.selection(sampling).kept].append(clip)
+    pieces = []
+    for frames, names in by_length.items():
+        size = max(1, CLIPS_PER_PIECE * SLOTS**2 // max(frames, SLOTS) ** 2)
+        pieces += [names[start : start + size] for start in range(0, len(names), size)]
+    return pieces
+
+
+def _compute(clips: Mapping[str, Video], recipe: Recipe, runtime: Runtime) -> Rows:
+    pieces = _pieces(clips, recipe.sampling)
+    rows_of = partial(stored_rows, recipe=recipe, cache=runtime.cache)
     results: Iterator[list[Floats | None]] = map(rows_of, pieces)
     work = len(clips) * (len(recipe.kinds) + len(recipe.members) // MEMBERS_PER_STORE)
     if min(work // STORES_PER_PROCESS, len(pieces)) > 1 and runtime.workers > 1:
@@ -129,7 +142,8 @@ def _compute(clips: Collection[str], recipe: Recipe, runtime: Runtime) -> Rows:
         processes = min(runtime.workers, work // STORES_PER_PROCESS, len(pieces))
         results = Parallel(processes, return_as="generator")(map(delayed(rows_of), pieces))
     found = track(chain.from_iterable(results), "Member values", len(clips))
-    rows = {clip: row for clip, row in zip(clips, found, strict=True) if row is not None}
+    names = chain.from_iterable(pieces)
+    rows = {clip: row for clip, row in zip(names, found, strict=True) if row is not None}
     runtime.counts["values_computed"] += len(rows)
     return rows
 
