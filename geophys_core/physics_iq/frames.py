@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Generator, Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 import cv2
 import numpy as np
@@ -22,6 +23,8 @@ BACKGROUND_WEIGHT = 0.3
 SMALLEST_CHANGE = 11
 SQUARE = np.ones((5, 5), np.uint8)
 GREY_OF_LUMA = ((np.arange(256) - 16) * 255 // 219).clip(0, 255).astype(np.uint8)
+# Clipping moves that grey by less than 25, so only a mean luma in this range can go either way.
+DOUBTFUL_LUMA = (105, 150)
 NEUTRAL_CHROMA = 128
 HALF = 127
 
@@ -47,6 +50,11 @@ def read_frames(path: str, count: int, first: int = 0) -> Generator[Pixels]:
                     yield (frame := capture.retrieve(frame)[1])
         finally:
             capture.release()
+
+
+def first_frame(path: str) -> Pixels:
+    (frame,) = read_frames(path, 1)
+    return frame
 
 
 def resized(picture: Pixels, size: Size) -> Pixels:
@@ -112,24 +120,30 @@ def read_masks(path: str, count: int, size: Size) -> Iterator[Mask]:
         raise UnreadableVideoError(f"only {decoded} of its frames decode")
 
 
+def planes_of(frame: VideoFrame) -> list[Pixels]:
+    """Views [height, width] of an 8-bit planar frame."""
+    buffers: tuple[Any, ...] = frame.planes
+    return [
+        np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+        for plane in buffers
+    ]
+
+
 def _luma_if_grey(frame: VideoFrame) -> Pixels | None:
     """[height, width], where the blue channel follows from it by GREY_OF_LUMA."""
     if frame.format.name != "yuv420p" or frame.color_range == ColorRange.JPEG or frame.height % 2:
         return None
-    luma, chroma = (
-        np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
-        for plane in frame.planes[:2]
-    )
+    luma, chroma, _ = planes_of(frame)
     return luma if chroma.min() == chroma.max() == NEUTRAL_CHROMA else None
 
 
 def _mask_of_luma(luma: Pixels, size: Size) -> Mask:
-    """Resizing mixes two neighbouring rows, so only bright rows and those beside them matter."""
-    bright = GREY_OF_LUMA[luma.max(1)] > HALF
-    if not bright.any():
-        return np.zeros(size[::-1], bool)
-    matters = np.convolve(bright, np.ones(3, bool))[1:-1]
-    grey = np.zeros(luma.shape, np.uint8)
-    for top, bottom in np.flatnonzero(np.diff(matters, prepend=False, append=False)).reshape(-1, 2):
-        cv2.LUT(luma[top:bottom], GREY_OF_LUMA, grey[top:bottom])
-    return resized(grey, size) > HALF
+    if luma.shape != (4 * size[1], 4 * size[0]):
+        return resized(np.asarray(cv2.LUT(luma, GREY_OF_LUMA), np.uint8), size) > HALF
+    # At 4:1 a pixel is the rounded mean of four. Their luma decides all but a few at the edges.
+    means = resized(luma, size)
+    mask = means > DOUBTFUL_LUMA[1]
+    rows, columns = np.divmod(np.flatnonzero((means >= DOUBTFUL_LUMA[0]) & ~mask), size[0])
+    middles = luma.reshape(size[1], 4, size[0], 4)[rows, 1:3, columns, 1:3]
+    mask[rows, columns] = (GREY_OF_LUMA[middles].sum((1, 2)) + 2) // 4 > HALF
+    return mask

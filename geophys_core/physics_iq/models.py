@@ -95,11 +95,11 @@ def recorded_candidates(table: str, record: Path) -> str:
     advice = "name the candidates' folder with --picks-from"
     try:
         content = json.loads(read_user_text(record))
-        folder = os.path.expanduser(content["options"]["videos"])
+        folder: str = os.path.expanduser(content["options"]["videos"])
     except (ValueError, LookupError, TypeError):
         raise GeoPhysError(f"{record} is not the record of a select run; {advice}") from None
     if "working_folder" in content and Path(content["working_folder"], folder).is_dir():
-        return os.path.join(content["working_folder"], folder)
+        return str(Path(content["working_folder"], folder))
     # The project has moved since, or the record holds only the path as it was typed.
     places = [Path(base, folder) for base in (Path.cwd(), *record.absolute().parents)]
     found = {place.resolve(): str(place) for place in reversed(places) if place.is_dir()}

@@ -6,7 +6,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from geophys_core.physics_iq.cache import File, Real, Trial, converted_path, pla
 from geophys_core.physics_iq.data import SECONDS
 from geophys_core.physics_iq.frames import (
     Size,
+    first_frame,
     motion_masks,
     read_frames,
     read_masks,
@@ -27,6 +28,7 @@ from geophys_core.physics_iq.frames import (
     through_codec,
 )
 from geophys_core.physics_iq.metrics import Motion, SceneResult, compare
+from geophys_core.physics_iq.quartering import read_pictures
 from geophys_core.stores.cache import Cache
 from geophys_core.video.faults import UnreadableVideoError
 
@@ -45,9 +47,11 @@ class Reference:
         self.paths = [
             converted_path(take, real, cache) if real.encoder else take.path for take in real.takes
         ]
-        with reading_real(self.paths[0]), closing(read_frames(self.paths[0], 1)) as frames:
-            height, width, _ = next(frames).shape
+        with reading_real(self.paths[0]):
+            frame = first_frame(self.paths[0])
+        height, width, _ = frame.shape
         self.size: Size = (max(1, width // SHRINKING), max(1, height // SHRINKING))
+        self.first_picture = resized(frame, self.size)
         same = all(len({file.digest for file in files}) < 2 for files in (real.takes, real.masks))
         takes = list(pool.map(self._load, [0] if same else [0, 1]))
         self.takes = first, second = takes[0], takes[-1]
@@ -78,7 +82,7 @@ class Reference:
 
     def _held_picture(self) -> Pixels:
         if (file := self.real.switch_frame) is None:
-            return np.asarray(self.takes[0].pictures[0])
+            return self.first_picture
         is_readable = file.digest and os.path.getsize(file.path)
         picture = (
             cv2.imdecode(np.fromfile(file.path, np.uint8), cv2.IMREAD_COLOR)
@@ -101,19 +105,21 @@ class Reference:
     def _motion_in(self, frames: Iterable[Pixels]) -> Motion:
         return Motion.of(through_codec(motion_masks(frames), self.real.fps, self.size))
 
-    def _load(self, number: int) -> Take:
-        memo = place_in(self.cache, "masks", f"{fingerprint([self.real.key, number])}.gz")
+    def _load(self, take: int) -> Take:
+        memo = place_in(self.cache, "masks", f"{fingerprint([self.real.key, take])}.gz")
         motion = saved = _read_motion(memo, self.count, self.size)
         if not motion and self.real.masks:
-            motion = self._shipped_motion(self.real.masks[number])
-        pictures = np.empty((self.count, *self.size[::-1], 3), np.uint8)
-        with reading_real(self.paths[number]):
-            decoded = read_frames(self.paths[number], self.count)
-            frames = self._shown_to(pictures.__setitem__, decoded)
-            motion = motion or self._motion_in(frames)
-            for _ in frames:
-                pass
-            self.real.takes[number].check_unchanged()
+            motion = self._shipped_motion(self.real.masks[take])
+        path, pictures = self.paths[take], np.empty((self.count, *self.size[::-1], 3), np.uint8)
+        with reading_real(path):
+            if motion:
+                first = resized(first_frame(path), self.size) if take else self.first_picture
+                for number, picture in enumerate(read_pictures(path, first, self.count)):
+                    pictures[number] = picture
+            else:
+                frames = read_frames(path, self.count)
+                motion = self._motion_in(self._shown_to(pictures.__setitem__, frames))
+            self.real.takes[take].check_unchanged()
         if not saved:
             _save_motion(memo, motion)
         return Take(pictures, motion)

@@ -38,7 +38,7 @@ def verified_terms(quantities: Floats) -> Floats:
 
 def verified_by_scene(quantities: Floats) -> Floats:
     """[scenes]"""
-    return 100 * verified_terms(quantities).mean(1)
+    return np.asarray(100 * verified_terms(quantities).mean(1))
 
 
 def verified(quantities: Floats) -> float:

@@ -1,6 +1,7 @@
 """The metric on files of many kinds, against the plain implementation that the benchmark times."""
 
 from pathlib import Path
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ from PIL import Image
 
 import geophys
 from benchmarks import physics_iq_baseline as plain
-from geophys_core.physics_iq import scores
+from geophys_core.physics_iq import frames, quartering, scores
 from geophys_core.physics_iq.frames import read_masks
 from geophys_core.physics_iq.metrics import Motion, compare
 from tests.clips import write_lossless, write_remuxed, write_video
@@ -67,6 +68,35 @@ def test_shipped_masks_of_any_kind_are_read_as_opencv_reads_them(pix_fmt, tint):
         assert np.array_equal(list(read_masks(str(path), 3, size)), expected)
 
 
+@given(st.lists(st.sampled_from([0, 16, 235, 255]) | st.integers(0, 255), min_size=3, max_size=3))
+def test_the_mean_luma_of_four_pixels_is_trusted_only_where_it_decides(lumas):
+    # The last of the four takes every value.
+    luma = np.zeros((4, 4 * 256), np.uint8)
+    luma[1, 1::4], luma[1, 2::4], luma[2, 1::4], luma[2, 2::4] = *lumas, np.arange(256)
+    expected = cv2.resize(frames.GREY_OF_LUMA[luma], (256, 1)) > 127
+    assert np.array_equal(frames._mask_of_luma(luma, (256, 1)), expected)
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "is_quick"),
+    [
+        ((520, 72), {}, True),
+        ((48, 64), {"x264-params": "colormatrix=bt709"}, True),
+        ((48, 64), {"pix_fmt": "yuv420p10le"}, False),
+        ((50, 64), {}, False),
+        ((48, 64), {"x264-params": "colorprim=bt2020:transfer=smpte2084"}, None),
+    ],
+)
+def test_real_videos_shrink_as_in_opencv(shape, options, is_quick, monkeypatch):
+    pixels = np.random.default_rng(0).integers(0, 256, (3, *shape, 3), np.uint8)
+    path, size = write_video("take.mp4", pixels, **options), (shape[1] // 4, shape[0] // 4)
+    monkeypatch.setattr(quartering, "resized", slowly := Mock(wraps=quartering.resized))
+    first = cv2.resize(next(plain.read(path)), size)
+    pictures = [picture / 255 for picture in quartering.read_pictures(str(path), first, 3)]
+    assert np.array_equal(pictures, plain.pictures(path, size, 3))
+    assert is_quick in (None, not slowly.called)
+
+
 def test_masks_that_the_data_lacks_are_computed_and_the_verified_data_says_so(caplog):
     write_data(data="shipped")
     write_data(masks=False)
@@ -93,11 +123,11 @@ def test_the_still_frame_scores_as_a_video_of_that_picture():
 
 
 @given(st.integers(0, 10**6), st.floats(0, 1), st.floats(0, 1), st.sampled_from([1, 3, 300]))
-def test_packed_masks_give_the_ious_of_plain_ones(seed, share_a, share_b, frames):
+def test_packed_masks_give_the_ious_of_plain_ones(seed, share_a, share_b, count):
     random = np.random.default_rng(seed)
-    a, b = (list(random.random((frames, 3, 7)) < share) for share in (share_a, share_b))
-    pictures = [np.zeros(1)] * frames
-    ours = compare(Motion.of(a), Motion.of(b), [0.0] * frames).metrics
+    a, b = (list(random.random((count, 3, 7)) < share) for share in (share_a, share_b))
+    pictures = [np.zeros(1)] * count
+    ours = compare(Motion.of(a), Motion.of(b), [0.0] * count).metrics
     assert ours == plain.metrics((pictures, a), (pictures, b))
 
 
