@@ -6,21 +6,16 @@ import numpy as np
 from PIL import Image
 
 from geophys_core.arrays import Floats, Pixels
+from geophys_core.video.crop import SIDE, kept, resized_sides
 from geophys_core.video.decode import Picture, decode
-
-SIDE = 224
-HF_SHORT_SIDE = 256
 
 
 def prepared(picture: Picture, prep: str) -> Pixels:
     """uint8 [224, 224, 3], by the filter that `preprocess` imitates."""
-    height = width = SIDE
-    if prep == "hf":
-        shown = (picture.pixels.shape[0], picture.pixels.shape[1] * picture.pixel_aspect)
-        height, width = (round(side * HF_SHORT_SIDE / min(shown)) for side in shown)
+    rows, columns = picture.pixels.shape[:2]
+    height, width = resized_sides(prep, rows, columns * picture.pixel_aspect)
     resized = Image.fromarray(picture.pixels).resize((width, height), Image.Resampling.BICUBIC)
-    top, left = (height - SIDE) // 2, (width - SIDE) // 2
-    return np.asarray(resized.crop((left, top, left + SIDE, top + SIDE)))
+    return np.array(np.asarray(resized)[kept(height), kept(width)])
 
 
 def pixel_gram(path: str, indices: Sequence[int], prep: str) -> Floats:
