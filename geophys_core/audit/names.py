@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 from geophys_core.datasets.folders import VIDEO_SUFFIXES
 from geophys_core.reports.tables import FORMULA_STARTS
@@ -26,9 +27,10 @@ def tidy(name: str) -> str:
     return stem if stem and f"{dot}{ending}".lower() in (*VIDEO_SUFFIXES, ".webp") else path
 
 
+@lru_cache(maxsize=2**16)
 def key(name: str) -> str:
     """Names with one key are one name. A spreadsheet turns 0007 into 7."""
-    plain = unicodedata.normalize("NFC", tidy(name)).casefold()
+    plain = " ".join(unicodedata.normalize("NFC", tidy(name)).casefold().split())
     return plain.lstrip("0") or "0" if plain.isdecimal() else plain
 
 

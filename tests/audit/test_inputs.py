@@ -118,6 +118,11 @@ def test_a_winner_called_a_is_read_one_way_throughout():
         ) == [[2, 100]]
 
 
+def test_a_no_break_space_does_not_make_a_second_model():
+    metric = write_metric("m.csv", {"Wan 2": {"s": 1}, "Wan\N{NO-BREAK SPACE}2": {"t": 3}})
+    assert geophys.audit(higher_is_better=metric)["leaderboard"].score[0] == 2
+
+
 def test_votes_in_two_files_are_pointed_out(metric):
     for name in ("votes/a.csv", "votes/a (1).csv"):
         write_votes(name, [(*vote, "ann") for vote in VOTES])
