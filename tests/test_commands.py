@@ -209,3 +209,11 @@ def test_commands_are_modules_too(command):
     result = run_process(sys.executable, "-m", f"geophys.{command}", "--help")
     assert result.status == 0
     assert f"usage: geophys {command}" in result.out
+
+
+def test_a_console_that_knows_only_ascii_gets_its_table(cli):
+    write_groups(".", {"vidéos": 2})
+    command = ("score", "--videos", "vidéos", "--backbone", "dinov2-small")
+    assert cli(*command).status == 0
+    result = run_process("geophys", *command, PYTHONIOENCODING="ascii")
+    assert (result.status, "vid\\xe9os" in result.out) == (0, True), result.err

@@ -18,6 +18,8 @@ WIDTH = 10_000
 def render(summary: Summary) -> str:
     from rich import box, console, table
 
+    # Plain hyphens, which every terminal's encoding has.
+    underlined = box.Box("    \n    \n -- \n" + "    \n" * 5, ascii=True)
     text = io.StringIO()
     plain = console.Console(
         file=text, width=WIDTH, markup=False, emoji=False, color_system=None, force_jupyter=False
@@ -26,7 +28,7 @@ def render(summary: Summary) -> str:
         if isinstance(part, str):
             plain.print(printable(part))
             continue
-        shown = table.Table(*part.columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        shown = table.Table(*part.columns, box=underlined, show_edge=False, pad_edge=False)
         for row in part.rows:
             shown.add_row(*map(_cell, row))
         plain.print(shown)

@@ -1,5 +1,6 @@
 """What the command line needs of a command, and the commands that write a task's table."""
 
+import sys
 from abc import abstractmethod
 from typing import ClassVar
 
@@ -30,7 +31,8 @@ class Command(Options):
 
 
 def show(summary: Summary) -> None:
-    print(render(summary), flush=True)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(render(summary).encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 class TableCommand(Command, Task):
