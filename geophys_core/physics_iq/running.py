@@ -10,6 +10,7 @@ from threading import Event
 import cv2
 
 from geophys_core.files import replacing
+from geophys_core.machine import cpu_count
 from geophys_core.physics_iq.cache import (
     File,
     Real,
@@ -33,8 +34,8 @@ log = logging.getLogger("geophys")
 Outcomes = dict[str, SceneResult | str]
 """By a trial's key, its result or what is wrong with its video."""
 
-# At 4K. Most of a conversion's is x264's look-ahead.
-BYTES_TO_SCORE, BYTES_TO_CONVERT = 10**9, 3 * 10**9
+# At 4K. Both takes are held at the working size; most of a conversion's is x264's look-ahead.
+MB_TO_SCORE, MB_PER_FPS, MB_TO_CONVERT = 500, 16, 2500
 
 
 def run_trials(trials: Sequence[Trial], runtime: Runtime) -> Outcomes:
@@ -43,7 +44,8 @@ def run_trials(trials: Sequence[Trial], runtime: Runtime) -> Outcomes:
     for trial in trials:
         by_scene.setdefault(trial.real, []).append(trial)
     log.info("Scoring %d video%s", len(trials), "s" * (len(trials) != 1))
-    workers = min(len(by_scene), _fitting(runtime.workers, BYTES_TO_SCORE))
+    megabytes = MB_TO_SCORE + MB_PER_FPS * max(real.fps for real in by_scene)
+    workers = min(len(by_scene), fitting(runtime.workers, megabytes))
     # With fewer scenes at once than cores, the videos of a scene are spread over the rest.
     helpers = -(-runtime.workers // workers)
     outcomes: Outcomes = {}
@@ -98,17 +100,20 @@ def _convert_takes(scenes: Sequence[Real], runtime: Runtime) -> None:
     if not absent:
         return
     log.info("Converting %d real videos to the generated frame rate; they are kept", len(absent))
-    with _threads(_fitting(runtime.workers // ENCODER_THREADS, BYTES_TO_CONVERT)) as (pool, _):
+    with _threads(fitting(runtime.workers // ENCODER_THREADS, MB_TO_CONVERT)) as (pool, _):
         jobs = [pool.submit(convert_one, path, *wanted[path]) for path in absent]
         for job in track(as_completed(jobs), "Converting", len(jobs)):
             job.result()
     runtime.counts["videos_converted"] += len(absent)
 
 
-def _fitting(workers: int, bytes_each: int) -> int:
-    """As many of them as half of the machine's memory holds."""
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return max(1, min(workers, memory // 2 // bytes_each))
+def fitting(workers: int, megabytes_each: int) -> int:
+    """As many of them as a SLURM job's memory holds, or else half of the machine's."""
+    granted = int(os.environ.get("SLURM_MEM_PER_NODE", 0)) or cpu_count() * int(
+        os.environ.get("SLURM_MEM_PER_CPU", 0)
+    )
+    megabytes = granted or os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2 // 10**6
+    return max(1, min(workers, megabytes // megabytes_each))
 
 
 @contextmanager

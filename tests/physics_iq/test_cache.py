@@ -110,3 +110,8 @@ def test_converted_takes_are_kept_and_a_damaged_cache_is_made_again():
             file.write_bytes(content)
     geophys.physics_iq("model1", DATA, "out")
     assert (numbers(), counts()["videos_converted"]) == (before, 2)
+
+
+def test_no_more_scenes_are_held_at_once_than_a_slurm_job_has_memory_for(monkeypatch):
+    monkeypatch.setenv("SLURM_MEM_PER_NODE", "4000")
+    assert [running.fitting(8, megabytes) for megabytes in (100, 900, 5000)] == [8, 4, 1]
