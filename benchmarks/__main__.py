@@ -15,6 +15,10 @@ PARTS = {
     "interfaces": "overheads:interfaces",
     "scale": "scale:main",
     "release": "release:main",
+    "calibration": "calibration:main",
+    "physics-iq": "physics_iq:main",
+    "report": "report:main",
+    "align": "align:main",
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

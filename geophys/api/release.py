@@ -38,7 +38,7 @@ def fetch(
     config: str | Path | None = None,
     dataset: str | None = None,
 ) -> dict[str, str]:
-    """Download members, videos, selections, features, likephys, intphys2 or weights.
+    """Download members, videos, selections, features, likephys, intphys2, physics-iq or weights.
 
     Returns where each is; weights are named by their encoders.
     """

@@ -6,8 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from geophys_core.video.crop import SIDE
 from geophys_core.video.decode import decode
-from geophys_core.video.preprocess import SIDE, Frames, preprocess, without_repeats
+from geophys_core.video.preprocess import Frames, preprocess, without_repeats
 from geophys_core.video.sampling import Selection
 from geophys_core.video.sources import VideoArray
 

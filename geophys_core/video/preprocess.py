@@ -6,10 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
+from geophys_core.video.crop import kept, resized_sides
 from geophys_core.video.fixed_point import resample
-
-SIDE = 224
-HF_SHORT_SIDE = 256
 
 
 class Frames(NamedTuple):
@@ -23,11 +21,8 @@ class Frames(NamedTuple):
 
 def preprocess(images: Tensor, prep: str, pixel_aspect: float = 1.0) -> Tensor:
     """uint8 [n, height, width, 3] -> uint8 [n, 224, 224, 3], on the same device."""
-    height = width = SIDE
-    if prep == "hf":
-        shown = (images.shape[1], images.shape[2] * pixel_aspect)
-        height, width = (round(side * HF_SHORT_SIDE / min(shown)) for side in shown)
-    rows, columns = (slice((side - SIDE) // 2, (side + SIDE) // 2) for side in (height, width))
+    height, width = resized_sides(prep, images.shape[1], images.shape[2] * pixel_aspect)
+    rows, columns = kept(height), kept(width)
     if not has_8_bit_filter(images.device):
         return resample(resample(images, 2, width, columns), 1, height, rows)
     resized = interpolate(
