@@ -17,7 +17,7 @@ from torch.nn import functional
 from geophys_core.encoders.base import Activations, Encoder
 from geophys_core.encoders.linear import Linear
 from geophys_core.errors import GeoPhysError
-from geophys_core.video.preprocess import SIDE
+from geophys_core.video.crop import SIDE
 
 
 class VisionTransformer(Encoder):
