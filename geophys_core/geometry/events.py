@@ -13,13 +13,25 @@ from geophys_core.geometry.trajectories import STORED_VARIANTS, Trajectories
 GRID = 48
 """Cells on each side of a heat map."""
 BLUR = 0.04
+"""A Gaussian's deviation, as a fraction of what an encoder sees."""
 STEPS_APART, CELLS_APART = 2, 8
 MOST_EVENTS = 5
-NOTABLE = 0.3
+NOTABLE = 1
+"""Few plausible clips reach this strength."""
 
 Box = tuple[float, float, float, float]
 """Top, bottom, left and right, as fractions of the picture."""
 WHOLE: Box = (0.0, 1.0, 0.0, 1.0)
+
+
+class View(NamedTuple):
+    """What one encoder made of a clip."""
+
+    trajectories: Trajectories
+    box: Box = WHOLE
+    """What its patches cover."""
+    unit: float = 1.0
+    """The surprise that counts as a strength of 1."""
 
 
 class Event(NamedTuple):
@@ -31,22 +43,34 @@ class Event(NamedTuple):
 
 
 def surprise(trajectories: Trajectories) -> Floats:
-    """[T - 1, side, side]"""
+    """[T - 1, side, side]: by how much each patch's step is longer than the longest step of it
+    and its eight neighbours just before or just after, whichever is the calmer.
+
+    Something that moves disturbs nearby patches both before and after. Something that appears has
+    a calm past, and something that vanishes a calm future. Tokens have length 1, so that steps
+    compare between patches and between clips.
+    """
     squares = trajectories.step_squares[STORED_VARIANTS.index("l2")]
     side = math.isqrt(len(squares))
     steps = np.sqrt(squares, dtype=np.float64).T.reshape(-1, side, side)
     nearby = _largest_within(_largest_within(steps, 1, axis=1), 1, axis=2)
-    padded = np.pad(nearby, ((1, 1), (0, 0), (0, 0)), mode="reflect")
-    return np.maximum(steps - (padded[:-2] + padded[2:]) / 2, 0)
+    # Two steps each way, so that one repeated frame does not pass for calm.
+    padded = np.pad(nearby, ((2, 2), (0, 0), (0, 0)))
+    longer_of_two = np.maximum(padded[:-1], padded[1:])
+    before, after = longer_of_two[:-3], longer_of_two[3:]
+    expected = np.minimum(before, after)
+    expected[:2], expected[-2:] = after[:2], before[-2:]
+    excess: Floats = np.maximum(steps - expected, 0)
+    return excess
 
 
-def heat_map(views: Sequence[tuple[Trajectories, Box]]) -> Floats:
-    """[T, GRID, GRID] over the whole picture, from each encoder and the part that it saw: the
-    mean surprise of the step into each frame. It is 0 in the first frame, and where none saw."""
-    total = np.zeros((views[0][0].frames, GRID, GRID))
+def heat_map(views: Sequence[View]) -> Floats:
+    """[T, GRID, GRID] over the whole picture: the encoders' mean surprise at the step into each
+    frame, blurred. It is 0 in the first frame, and where no encoder looked."""
+    total = np.zeros((views[0].trajectories.frames, GRID, GRID))
     seen = np.zeros((GRID, GRID))
-    for trajectories, (top, bottom, left, right) in views:
-        patches = surprise(trajectories)
+    for trajectories, (top, bottom, left, right), unit in views:
+        patches = surprise(trajectories) / unit
         rows = _spread(patches.shape[1], top, bottom)
         columns = _spread(patches.shape[2], left, right)
         total[1:] += rows @ patches @ columns.T

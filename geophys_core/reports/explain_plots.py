@@ -121,7 +121,8 @@ def trajectory_figure(clips: Sequence[ExplainedClip]) -> "Figure":
             axes.set(xticks=[], yticks=[])
             axes.set_aspect("equal", "datalim")
             axes.spines[:].set(visible=True, color="0.85")
-    figure.colorbar(dots, ax=grid, label=FRAME_LABEL, aspect=20 * len(clips))
+    bar = figure.colorbar(dots, ax=grid, label=FRAME_LABEL, aspect=20 * len(clips))
+    bar.ax.locator_params("y", integer=True)
     if handles := [each for axes in grid.flat for each in axes.get_legend_handles_labels()[0]]:
         figure.legend(handles=handles[:1], loc="outside upper right", frameon=False)
     return figure

@@ -22,7 +22,7 @@ from geophys_core.reports.explained import (
 from geophys_core.reports.heat import side_by_side, with_heat
 from geophys_core.reports.pages import render_page
 from geophys_core.reports.tables import Table
-from geophys_core.reports.terminal import Summary
+from geophys_core.reports.terminal import Summary, render
 from geophys_core.video.parting import Parting, parting
 from geophys_core.video.playable import playable
 
@@ -111,7 +111,8 @@ class Explanation:
         return {**media, PAGE: render_page("explain.html", **self._content()).encode()}
 
     def summary(self) -> Summary:
-        notable = {row[0] for row in self.event_table.rows if row[-1] >= NOTABLE}
+        rows: Sequence[Sequence[Any]] = self.event_table.rows
+        notable = {video for video, *_, strength in rows if strength >= NOTABLE}
         counts = (
             f"Videos explained: {self.explained} of {self.explained + len(self.problems)}."
             f" With a notable event (strength {NOTABLE} or more): {len(notable)}."
@@ -119,7 +120,7 @@ class Explanation:
         return [self.event_table.head(), counts, *self._pair_in_words()]
 
     def __repr__(self) -> str:
-        return f"<Explanation of {self.explained} videos: {len(self.event_table.rows)} events>"
+        return render(self.summary())
 
     def _repr_html_(self) -> str:
         return render_page("explain_body.html", **self._content())

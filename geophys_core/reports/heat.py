@@ -10,7 +10,7 @@ from geophys_core.arrays import Floats, Pixels
 from geophys_core.geometry.events import NOTABLE
 
 # One scale for every clip, so that an ordinary clip stays pale.
-HOTTEST = 1.5 * NOTABLE
+HOTTEST = 2 * NOTABLE
 MOST_COVER = 0.55
 GAP = 8
 
@@ -37,11 +37,13 @@ def side_by_side(clips: Sequence[Sequence[Pixels]]) -> list[Pixels]:
     height = min(clip[0].shape[0] for clip in clips)
     widths = [2 * max(1, round(height * each[0].shape[1] / each[0].shape[0] / 2)) for each in clips]
     gap = np.full((height, GAP, 3), 255, np.uint8)
-    joined = []
+    joined: list[Pixels] = []
     for time in range(max(map(len, clips))):
         panes = [
             cv2.resize(clip[min(time, len(clip) - 1)], (width, height), None, 0, 0, cv2.INTER_AREA)
             for clip, width in zip(clips, widths, strict=True)
         ]
-        joined.append(np.hstack([part for pane in panes for part in (gap, pane)][1:]))
+        joined.append(
+            np.hstack([part for pane in panes for part in (gap, pane)][1:], dtype=np.uint8)
+        )
     return joined

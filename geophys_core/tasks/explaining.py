@@ -9,7 +9,8 @@ import numpy as np
 from geophys_core.arrays import Floats
 from geophys_core.decisions.vote import cell_numbers, vote
 from geophys_core.geometry.evaluate import Geometry
-from geophys_core.geometry.events import WHOLE, Box, find_events, heat_map
+from geophys_core.geometry.events import WHOLE, Box, View, find_events, heat_map
+from geophys_core.geometry.trajectories import Trajectories
 from geophys_core.progress import track
 from geophys_core.reports.explained import (
     SIDES,
@@ -28,12 +29,20 @@ from geophys_core.stores.runtime import Runtime
 from geophys_core.tasks.encoded import Encoded, encoded
 from geophys_core.tasks.measuring import Measurements, report_problems
 from geophys_core.tasks.pairs import PairOptions
-from geophys_core.video.crop import field_of_view
+from geophys_core.video.crop import SIDE, field_of_view
 from geophys_core.video.sampling import Sampling
 from geophys_core.video.sources import Status, Video
 
 if TYPE_CHECKING:
     from geophys_core.tasks.explain import ExplainTask
+
+# The surprise that few plausible clips reach; see docs/explain.md. The usual one is dinov2-small's.
+USUAL_UNIT = 0.55
+UNITS = {("vonenet", "vone_block"): 0.15}
+MAP_STRIDES = {
+    "cornet": {"V1": 4, "V2": 8, "V4": 16, "IT": 32},
+    "vonenet": {"vone_block": 4, "layer1": 4, "layer2": 8, "layer3": 16, "layer4": 32},
+}
 
 
 def explain_demand(
@@ -78,7 +87,7 @@ def explain_clip(
 ) -> ExplainedClip:
     layers = {kind: found.stores[kind].layers[kind.layer] for kind in kinds}
     boxes = {prep: _seen(found.video, sampling, prep) for prep in {kind.prep for kind in kinds}}
-    heat = heat_map([(layers[kind], boxes[kind.prep]) for kind in kinds])
+    heat = heat_map([_view(layers[kind], boxes[kind.prep], kind) for kind in kinds])
     grams = {
         f"{kind.backbone}, layer {kind.layer}": Geometry(layers[kind]).gram("mean", "-")
         for kind in kinds
@@ -92,6 +101,16 @@ def _seen(video: Video, sampling: Sampling, prep: str) -> Box:
     # Stores do not hold the picture's shape.
     pixels, pixel_aspect = next(pictures(video, sampling))
     return field_of_view(prep, pixels.shape[0], pixels.shape[1] * pixel_aspect)
+
+
+def _view(trajectories: Trajectories, seen: Box, kind: StoreKind) -> View:
+    # A padded convolution centres each cell of its map on the first pixel of its stride, not on
+    # the middle one. At a stride of 32, that is 7% of the picture.
+    stride = MAP_STRIDES.get(kind.backbone, {}).get(kind.layer, 1)
+    top, bottom, left, right = seen
+    up, back = ((stride - 1) / 2 / SIDE * extent for extent in (bottom - top, right - left))
+    box = (top - up, bottom - up, left - back, right - back)
+    return View(trajectories, box, UNITS.get((kind.backbone, kind.layer), USUAL_UNIT))
 
 
 def _verdict(options: PairOptions, measured: Measurements) -> PairVerdict:

@@ -9,8 +9,8 @@ import numpy as np
 from geophys_core.arrays import Floats, Pixels
 
 BLOCKS = 48
-# In 8-bit levels of a block's mean colour. Two encodings of one clip stay below it.
-LEAST_DIFFERENCE = 24
+# In 8-bit levels of a block's mean colour. A lossy copy of a clip stays below it.
+LEAST_DIFFERENCE = 30
 
 
 class Parting(NamedTuple):
