@@ -68,9 +68,10 @@ def _megabytes_below() -> float:
 def measure(folder: Path, metric: str) -> tuple[str, ...]:
     shutil.rmtree(Cache(str(folder / "stores")).folder("values"), ignore_errors=True)
     command = [sys.executable, "-m", "geophys", "calibrate", "--pairs", "cases", "--metric", metric]
+    command += ["--size", "20", "--stores", "stores"]
     peak = 0.0
     with ThreadPoolExecutor(1) as pool:
-        first = pool.submit(time_process, [*command, "--stores", "stores"], folder)
+        first = pool.submit(time_process, command, folder)
         while not first.done():
             peak = max(peak, _megabytes_below())
             time.sleep(0.1)
@@ -78,7 +79,7 @@ def measure(folder: Path, metric: str) -> tuple[str, ...]:
     assert not json.loads((folder / "calibration.json.run.json").read_text())["counts"][
         "stores_written"
     ]
-    again = time_process([*command, "--stores", "stores"], folder)
+    again = time_process(command, folder)
     memory = f"{max(peak, run.megabytes) / 1000:.2f} GB"
     return f"`{metric}`", f"{run.seconds:.0f} s", memory, f"{again.seconds:.0f} s"
 

@@ -119,7 +119,7 @@ def test_curvature_finds_the_layer_and_every_door_reads_the_result(cli, domain):
     assert (result.status, "Calibrating helped" in result.out) == (0, True), result
     content = json.loads(Path("calibration.json").read_text())
     figures = content["calibration"]
-    assert [member["layer"] for member in content["members"]] == ["layer2"] * 20
+    assert [member["layer"] for member in content["members"]] == ["layer2"] * 5
     assert figures["held_out_interval"][0] > 90 > figures["default_held_out_interval"][1]
     record = json.loads(Path("calibration.json.run.json").read_text())
     assert (record["task"], record["counts"]["videos_decoded"]) == ("calibrate", 0)

@@ -59,7 +59,7 @@ class CalibrateTask(Analysis, MeasuringOptions):
         description="accuracy adds the members that most improve the vote, at the readout layers;"
         " curvature encodes every layer, chooses one and takes the members with the largest gaps.",
     )
-    size: int = Field(20, ge=1, description="How many members to choose.")
+    size: int = Field(5, ge=1, description="How many members to choose.")
     encoders: EncoderNames | None = Field(
         None,
         description="The encoders to choose from, as in a,b (default: the paper's four)."
