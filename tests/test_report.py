@@ -113,7 +113,7 @@ def test_the_ranking_has_the_tables_means_intervals_and_shares(made, page):
     for _, folder, *figures, count, still, unreadable in ranking:
         expected = (
             scores[folder].mean(),
-            *stats.ttest_1samp(scores[folder], 0).confidence_interval(),
+            *np.clip(stats.ttest_1samp(scores[folder], 0).confidence_interval(), 0, 1),
         )
         assert list(map(float, figures)) == pytest.approx(expected, abs=6e-4)
         assert [count, still, unreadable] == ["3", *shares[folder]]

@@ -102,7 +102,7 @@ def test_numbers_in_names_count_as_numbers(cli):
     assert pd.read_csv("picks.csv").loc[0, "chosen_candidate"] == 2
 
 
-def test_images_are_a_video_unless_they_accompany_one():
+def test_images_are_a_video_unless_they_accompany_one(caplog):
     pixels = draw(0, 4)
     for name in ("001", "002", "walk"):
         write_clip(f"clips/{name}.mp4", 0)
@@ -111,7 +111,11 @@ def test_images_are_a_video_unless_they_accompany_one():
     write_images("clips/first_frames", pixels[:2], "{:03}.jpg", first=1)
     write_images("clips/run_frames", pixels, "{}.jpg")
     Image.fromarray(pixels[0]).save("clips/run_frames/cover.jpg")
-    assert names("clips") == ["001.mp4", "002.mp4", "run_frames", "walk.mp4"]
+    write_images("clips/3", pixels, "{:03}.png")
+    write_images("clips/a poster falls", pixels)
+    videos = ["001.mp4", "002.mp4", "3", "a poster falls", "run_frames", "walk.mp4"]
+    assert names("clips") == videos
+    assert "passed over: 4, such as clips/Thumbnails" in caplog.text
     Path("list.txt").write_text("clips/walk\n\n")
     assert names("clips/run_frames/", "list.txt") == ["run_frames", "clips/walk"]
 

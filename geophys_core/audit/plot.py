@@ -52,7 +52,7 @@ def plot_agreement(stem: str, found: Examination) -> None:
         axes.set_xlabel("Gap between the two clips' scores")
         axes.set_title(_label(metric.name, 40), fontsize=10, pad=10)
     for axes in grid[:, 0]:
-        axes.set_ylabel("Agreement with votes (%)\nand its 95% interval")
+        axes.set_ylabel("Agreement with votes (%);\nany bars: 95% interval")
     for axes in grid.flat[len(found.metrics) :]:
         axes.remove()
     if any(question.text for question in found.questions):

@@ -57,7 +57,8 @@ def read_votes(
             if a.scene != b.scene:
                 raise sheet.fault(sheet.rows[place], "its two clips are of different scenes")
             # A rater who saves twice sends the early votes twice, and may have changed some.
-            asked = (f"{sittings[place]} {vote.rater} {vote.question}", a.code, b.code)
+            # The sitting says who it was even after a spreadsheet has turned 007 into 7.
+            asked = (sittings[place] or f"{vote.rater} {vote.question}", a.code, b.code)
             turn = turns[place] if turns else 0
             if asked in saved:
                 counts["Votes that were saved more than once count once, with the last answer"] += 1

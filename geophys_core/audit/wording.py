@@ -15,8 +15,8 @@ from geophys_core.reports.terminal import Summary
 
 MOST_NAMED = 3
 INTERVALS = (
-    f"In brackets: 95% intervals from resampling scenes, given {FEWEST_CLUSTERS} or more; the views"
-    " of one Physics-IQ event count as one."
+    f"Given {FEWEST_CLUSTERS} or more scenes, brackets hold 95% intervals from resampling them;"
+    " the views of one Physics-IQ event count as one."
 )
 
 

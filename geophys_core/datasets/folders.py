@@ -17,7 +17,7 @@ VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".gif", ".mpg", ".mpeg"),
     *(".ts", ".mts", ".m2ts", ".flv", ".ogv", ".wmv", ".3gp", ".y4m"),
 )
-PREVIEWS = re.compile("thumb|preview|poster", re.IGNORECASE)
+PREVIEWS = re.compile(r"(^|[\W_])(thumb|thumbnail|preview|poster)s?$", re.IGNORECASE)
 FRAMES_SUFFIX = re.compile(r"[\W_](frames|images|imgs|masks)$", re.IGNORECASE)
 LIST_SUFFIXES = (".txt", ".lst", ".list")
 
@@ -37,13 +37,14 @@ def collect_videos(places: Sequence[str]) -> list[Entry]:
     """The videos in or below folders, in text files that list them, or named one by one."""
     entries: list[Entry] = []
     seen: dict[str, str] = {}
+    passed_over: list[str] = []
     for place in places:
         path = os.path.expanduser(place)
         if (real := os.path.realpath(path)) in seen:
             raise GeoPhysError(f"{seen[real]} and {place} are the same; name it once")
         seen[real] = place
         if os.path.isdir(path) and not _contents(path).frames:
-            names = sorted(_walk(path), key=natural_order)
+            names = sorted(_walk(path, passed_over), key=natural_order)
             found = [Entry(place, name, os.path.join(path, name)) for name in names]
         elif not os.path.exists(path):
             raise GeoPhysError(f"no such folder or file: {place}")
@@ -55,6 +56,7 @@ def collect_videos(places: Sequence[str]) -> list[Entry]:
         if not found:
             raise GeoPhysError(_no_videos(place))
         entries += found
+    _mention(passed_over)
     return entries
 
 
@@ -71,10 +73,11 @@ def grouped_videos(place: str, group: str) -> dict[str, list[Entry]]:
     if not subfolders:
         raise GeoPhysError(_no_videos(place))
     groups = {}
+    passed_over: list[str] = []
     for name in sorted(subfolders, key=natural_order):
         folder = os.path.join(root, name)
-        videos, deeper = _videos_in(folder, _contents(folder))
-        if not videos and deeper and any(_walk(folder)):
+        videos, deeper = _videos_in(folder, passed_over)
+        if not videos and deeper and any(_walk(folder, [])):
             raise GeoPhysError(f"the videos in {folder} lie too deep; expected {layout}")
         if not videos:
             raise GeoPhysError(f"{_no_videos(folder)}; each folder in {place} is one {group}")
@@ -82,6 +85,7 @@ def grouped_videos(place: str, group: str) -> dict[str, list[Entry]]:
         groups[name] = [Entry(name, video, os.path.join(folder, video)) for video in videos]
     if loose:
         log.warning("Ignoring %d in %s that no %s holds: %s", len(loose), place, group, min(loose))
+    _mention(passed_over)
     return groups
 
 
@@ -113,16 +117,28 @@ def _contents(folder: str) -> _Contents:
     return _Contents(files, subfolders, [name for run in runs for name in run])
 
 
-def _videos_in(folder: str, contents: _Contents) -> tuple[list[str], list[str]]:
+def _videos_in(folder: str, passed_over: list[str]) -> tuple[list[str], list[str]]:
     """The names of a folder's videos, runs of images among them, and of its other subfolders."""
+    contents = _contents(folder)
     videos, subfolders = list(contents.files), []
     stems = {os.path.splitext(name)[0] for name in contents.files}
     for name in contents.subfolders:
         if not (frames := _contents(os.path.join(folder, name)).frames):
             subfolders.append(name)
-        elif not _accompanies(name, frames, stems):
+        elif _accompanies(name, frames, stems):
+            passed_over.append(os.path.join(folder, name))
+        else:
             videos.append(name)
     return videos, subfolders
+
+
+def _mention(passed_over: Sequence[str]) -> None:
+    if passed_over:
+        log.warning(
+            "Folders of images that accompany videos, and are passed over: %d, such as %s",
+            len(passed_over),
+            min(passed_over),
+        )
 
 
 def _accompanies(folder: str, frames: Sequence[str], stems: Collection[str]) -> bool:
@@ -130,7 +146,7 @@ def _accompanies(folder: str, frames: Sequence[str], stems: Collection[str]) -> 
     return bool(stems) and (
         PREVIEWS.search(folder) is not None
         or FRAMES_SUFFIX.sub("", folder) in stems
-        or any(os.path.splitext(frame)[0] in stems for frame in frames)
+        or all(os.path.splitext(frame)[0] in stems for frame in frames)
     )
 
 
@@ -139,15 +155,19 @@ def _is_webp_video(item: os.DirEntry[str]) -> bool:
     return item.name.lower().endswith(".webp") and item.is_file() and is_animated_webp(item.path)
 
 
-def _walk(folder: str, prefix: str = "", above: tuple[tuple[int, int], ...] = ()) -> Iterator[str]:
+def _walk(
+    folder: str, passed_over: list[str], prefix: str = "", above: tuple[tuple[int, int], ...] = ()
+) -> Iterator[str]:
     """Relative names. Links are followed, but not back into a folder that is being walked."""
     status = os.stat(folder)
     if (here := (status.st_dev, status.st_ino)) in above:
         return
-    videos, subfolders = _videos_in(folder, _contents(folder))
+    videos, subfolders = _videos_in(folder, passed_over)
     yield from (prefix + name for name in videos)
     for name in subfolders:
-        yield from _walk(os.path.join(folder, name), f"{prefix}{name}/", (*above, here))
+        yield from _walk(
+            os.path.join(folder, name), passed_over, f"{prefix}{name}/", (*above, here)
+        )
 
 
 def _is_video_path(path: str) -> bool:

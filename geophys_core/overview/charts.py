@@ -58,7 +58,15 @@ def interval_plot(
         axes.plot([low, high], [row, row], color=COLOURS[0], linewidth=2, alpha=0.55)
         axes.plot(value, row, "o", color=COLOURS[0], markersize=6)
         place = axes.get_yaxis_transform()
-        axes.text(0, row - 0.2, _label(name), transform=place, fontsize=9, zorder=3)
+        axes.text(
+            0,
+            row - 0.2,
+            _label(name),
+            transform=place,
+            fontsize=9,
+            zorder=3,
+            bbox={"color": "white", "pad": 0},
+        )
     if reference is not None:
         axes.axvline(reference, color="0.7", linestyle="--", linewidth=0.8, zorder=1)
     axes.set(ylim=(len(shown) - 0.6, -0.65), yticks=[])

@@ -163,7 +163,12 @@ def _pick_clips(
             title += f", beside the first {RIVALS_SHOWN} of its {len(rivals)} rivals"
         galleries.append(Gallery(title, cards))
     fill_cards(chosen, sources, room)
-    return [Heading("Picks to look at", HOW_TO_READ), *galleries]
+    return [
+        Heading(
+            "Picks to look at", f"A still candidate is set aside, even from a tie. {HOW_TO_READ}"
+        ),
+        *galleries,
+    ]
 
 
 def _candidates(folder: str) -> dict[str, str]:

@@ -172,5 +172,5 @@ def _audited_metrics(result: Result) -> list[Block]:
             still = result.option("still_model") or STILL_FRAME
             blocks.append(_plot(scored, "Score", still))
         shown = ("rank", "model", "score", "low", "high", "scenes", "minus_still", "note")
-        blocks.append(grid_of_columns("standings", {n: board[n] for n in shown}))
+        blocks.append(grid_of_columns("standings", {n.replace("_", " "): board[n] for n in shown}))
     return blocks

@@ -2,12 +2,14 @@
 
 import math
 import os
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from geophys_core.arrays import Floats
+from geophys_core.decisions.bootstrap import Estimate
 from geophys_core.decisions.paired import mean_with_interval, paired_differences
 from geophys_core.decisions.score import SCORE_SIGNALS
 from geophys_core.overview.blocks import Block, Card, Facts, Gallery, Heading, Notice
@@ -58,11 +60,16 @@ def score_blocks(table: Columns, sources: Sources | None, room: Room) -> list[Bl
 def _ranking(
     table: Columns, scores: Floats, rows_of: dict[str, list[int]], has_reference: bool
 ) -> list[Block]:
-    means = {folder: mean_with_interval(scores[rows]) for folder, rows in rows_of.items()}
+    # Student's interval of a few scores reaches past what a score can be.
+    means = {
+        folder: Estimate(*np.clip(mean_with_interval(scores[rows]), 0, 1).tolist())
+        for folder, rows in rows_of.items()
+    }
     ranked = sorted(
         (each for each in means.items() if not math.isnan(each[1].value)), key=lambda e: e[1].value
     )
-    ranks = {folder: rank for rank, (folder, _) in enumerate(ranked, start=1)}
+    ascending = [round(mean.value, 12) for _, mean in ranked]
+    ranks = {folder: bisect_left(ascending, round(mean.value, 12)) + 1 for folder, mean in ranked}
     shown = [*ALWAYS_SHOWN, *(each for each in SHOWN_IF_ANY if each in table["status"])]
     rows = []
     for folder in ranks | rows_of:
@@ -113,6 +120,8 @@ def _extremes(table: Columns, scores: Floats, sources: Sources, room: Room) -> l
     fill_cards(chosen, sources, room)
     cards = [each.card for each in chosen]
     ends = {"Least plausible": cards[: len(worst)], "Most plausible": cards[len(worst) :]}
+    if len(set(scores[rows].tolist())) == 1:
+        ends = {"All with the same score": cards}
     galleries = [Gallery(title, each) for title, each in ends.items() if each]
     return [Heading("The worst and the best clips", HOW_TO_READ), *galleries] if cards else []
 

@@ -178,6 +178,7 @@ def _plan(
             plan.append((clip._replace(status="unreadable", problem=video.problem), None))
         elif video.frames < needed:
             problem = f"it has {video.frames} frames, and {needed} are needed"
+            problem += f" with --start {model.start:g}" if model.start else ""
             plan.append((clip._replace(status="too_short", problem=problem), None))
         else:
             plan.append((clip, Trial(real, File(clip.video, video.digest), first)))

@@ -25,7 +25,7 @@ class Model(NamedTuple):
     """One for each scene that it has; for candidates, several."""
     start: float | None = None
     """The second at which the scored part of its videos begins."""
-    ignored: int = 0
+    ignored: Sequence[str] = ()
     """Videos, or folders of them, that belong to no scene of the data."""
 
     @property
@@ -40,14 +40,14 @@ def folder_model(name: str, place: str, scenes: Sequence[Scene]) -> Model:
     paths = {each.name: each.path for each in found if "/" not in each.name}
     names = _by_scene(paths, scenes, place)
     videos = {scene: [paths[file]] for scene, file in names.items()}
-    return Model(name, videos, ignored=len(paths) - len(videos))
+    return Model(name, videos, ignored=sorted(paths.keys() - names.values()))
 
 
 def candidates_model(place: str, scenes: Sequence[Scene]) -> Model:
     groups = grouped_videos(place, "scenario")
     names = _by_scene(groups, scenes, place)
     videos = {scene: [each.path for each in groups[group]] for scene, group in names.items()}
-    return Model(CANDIDATES, videos, ignored=len(groups) - len(videos))
+    return Model(CANDIDATES, videos, ignored=sorted(groups.keys() - names.values()))
 
 
 def picks_model(name: str, table: str, candidates: str, scenes: Sequence[Scene]) -> Model:
@@ -64,13 +64,14 @@ def picks_model(name: str, table: str, candidates: str, scenes: Sequence[Scene])
             if row.cell(scenario) in picks:
                 raise sheet.fault(row, f"{row.cell(scenario)} is there twice")
             picks[row.cell(scenario)] = row.cell(column)
+    names = _by_scene(picks, scenes, table)
     videos = {
         scene: [
             _picked(picks[group], groups.get(group, []), os.path.join(candidates, group), table)
         ]
-        for scene, group in _by_scene(picks, scenes, table).items()
+        for scene, group in names.items()
     }
-    return Model(name, videos, ignored=len(picks) - len(videos))
+    return Model(name, videos, ignored=sorted(picks.keys() - names.values()))
 
 
 def _picked(pick: str | int, candidates: Sequence[Entry], folder: str, table: str) -> str:

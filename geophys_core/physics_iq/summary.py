@@ -82,7 +82,7 @@ def describe_asides(
     """What was passed over or made anew, and may bear on the scores."""
     asides: Summary = [
         f"Ignored in {model.name}, as no scene of the data has their ID or another file is that"
-        f" scene's: {model.ignored}."
+        f" scene's: {len(model.ignored)}, such as {model.ignored[0]}."
         for model in models
         if model.ignored
     ]

@@ -1,6 +1,7 @@
 """The paper's tables, shipped with the package. README.md beside this file gives the credit."""
 
 import csv
+import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,11 @@ def read_tsv(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
+def event_of(scenario_id: str) -> str:
+    """A name such as Physics-IQ's without its ID and view. Any other is an event of its own."""
+    return re.sub(r"^\d+_perspective-[a-z]+_", "", scenario_id)
+
+
 @cache
 def physics_iq_scenes() -> dict[str, Scene]:
     """By scenario_id."""
@@ -27,7 +33,7 @@ def physics_iq_scenes() -> dict[str, Scene]:
         row["generated_video_name"].removesuffix(".mp4"): row["category"]
         for row in read_tsv("physics_iq_scenes")
     }
-    return {name: Scene(category, name.split("_", 2)[2]) for name, category in categories.items()}
+    return {name: Scene(category, event_of(name)) for name, category in categories.items()}
 
 
 def published_figure(video_set: str, name: str) -> float | None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from geophys_core.arrays import Floats
 from geophys_core.decisions.bootstrap import Estimate, resample, resampled_mean
-from geophys_core.published import physics_iq_scenes
+from geophys_core.published import event_of, physics_iq_scenes
 from geophys_core.reports.figures import in_words
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary
@@ -43,7 +43,7 @@ class Scoreboard:
 
     def __init__(self, scenarios: Sequence[str]) -> None:
         scenes = physics_iq_scenes()
-        events = [scenes[name].event if name in scenes else name for name in scenarios]
+        events = [event_of(name) for name in scenarios]
         categories = [scenes[name].category if name in scenes else "" for name in scenarios]
         self.places = {ALL: np.arange(len(scenarios))} | {
             name: np.flatnonzero(np.equal(categories, name))

@@ -89,7 +89,8 @@ class Benchmark(Command):
         if not np.isfinite(truth).all():
             row, candidate = np.argwhere(~np.isfinite(truth))[0]
             raise GeoPhysError(
-                f"{self.gt} has no score for candidate {candidate} of {scenarios[row]}"
+                f"{self.gt} has no score for candidate {candidate} of {scenarios[row]}; every"
+                f" scenario needs all {truth.shape[1]}"
             )
 
         sheet = read_sheet(self.picks or self.scores or "", SCENARIO)

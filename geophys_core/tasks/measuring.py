@@ -111,7 +111,12 @@ def assemble(
             outcomes.append(("unreadable", CHANGED))
         else:
             values[place] = rows[clip][:-1]
-            outcomes.append(moving_or_still(rows[clip][-1], sampling, allow_still))
+            status, detail = moving_or_still(rows[clip][-1], sampling, allow_still)
+            if video.repeat != 1 and not (detail or sampling.published):
+                detail = (
+                    f"repeats passed over: it has {video.repeat:.3g} frames for each distinct one"
+                )
+            outcomes.append((status, detail))
     steps = [video.step(sampling) for video in videos]
     return Measurements(
         values, [each[0] for each in outcomes], [each[1] for each in outcomes], steps

@@ -19,6 +19,7 @@ MOST_FRAMES_EXAMINED = 240
 LONGEST_PERIOD = 30
 # In the file's frames for each distinct one: from 25 fps shown at 30, to 7.5 shown at 60.
 LEAST_REPEAT, MOST_REPEAT = 1.2, 8
+FEWEST_RUNS = 5
 BLOCKS_A_SIDE, BLOCKS_THAT_COUNT = 64, 8
 CODEC_NOISE = 6.0
 """In levels of 255: a smaller change shows neither motion nor a repeat."""
@@ -88,9 +89,10 @@ def _repeats_hold(changes: Floats, is_new: Mask, period: int) -> bool:
     around = changes[new[np.stack([run - 1, run]).clip(0, len(new) - 1)]].min(0)
     telling = np.maximum(around, changes[repeats]) >= CODEC_NOISE
     shares = changes[repeats][telling] / np.maximum(around[telling], 1e-9)
-    # A longer period has more ways to fit by chance, so it needs more evidence.
-    return bool(
-        len(set(run[telling])) >= period + 3
-        and np.mean(shares < 0.5) >= 0.8
-        and np.median(shares) < 0.3
-    )
+    runs = len(set(run[telling]))
+    if runs < FEWEST_RUNS:
+        return False
+    # A longer period has more ways to fit by chance, so it needs more repeats or clearer ones.
+    clear = shares.max() < 0.5 and np.median(shares) < 0.1
+    many = runs >= period + 3 and np.mean(shares < 0.5) >= 0.8 and np.median(shares) < 0.3
+    return bool(clear or many)

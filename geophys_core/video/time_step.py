@@ -17,7 +17,6 @@ TOLERANCE = 0.1
 SHARE_OF_EACH_FOLDER = 0.95
 COMMONEST_RATES = 16
 MOST_STEPS_TRIED = 2000
-GIVE_RATE = "pass source_fps (--source-fps)"
 
 Comparison = Sequence[Sequence[int]]
 """The places of videos that are compared with each other, folder by folder."""
@@ -31,8 +30,12 @@ def meets(seconds: Any, step: float) -> Any:
 
 
 def require_rates(videos: Iterable[Video], purpose: str) -> None:
-    if not all(video.fps or video.problem for video in videos):
-        raise GeoPhysError(f"{purpose} needs the frame rate of arrays and of images; {GIVE_RATE}")
+    for video in videos:
+        if not (video.fps or video.problem):
+            name, option = (
+                ("an array", "source_fps") if video.in_memory else (video.source, "--source-fps")
+            )
+            raise GeoPhysError(f"{purpose} needs the frame rate of {name}; pass {option}")
 
 
 def obstacle(video: Video, sampling: Sampling) -> tuple[Status, str] | None:
@@ -75,10 +78,7 @@ def on_common_steps(
             if len({videos[at].timing[0] for at in places}) == 1:
                 continue
             if untimed < len(places):
-                raise GeoPhysError(
-                    "arrays or images are compared with files of another length, so their frame"
-                    f" rate is needed; {GIVE_RATE}"
-                )
+                require_rates((videos[at] for at in places), "comparing clips of different lengths")
         timings = (Counter(videos[at].timing for at in each) for each in folders)
         step = _common_step(tuple(tuple(sorted(each.items())) for each in timings if each))
         for at in places if step else ():

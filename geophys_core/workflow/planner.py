@@ -68,7 +68,8 @@ class _AnalysisJob(_Job):
 
 
 def _options(task: Task | Analysis) -> object:
-    return task.model_dump(exclude=set(MachineOptions.model_fields))
+    """As a rule reads them back from its plan, where a default of 0 has become 0.0."""
+    return task.parse(task.model_dump()).model_dump(exclude=set(MachineOptions.model_fields))
 
 
 def job_state(task: Task, recipe: Recipe, entries: Sequence[Entry], videos: Sequence[Video]) -> str:

@@ -223,3 +223,14 @@ def test_results_never_replace_the_users_table(cli):
     assert Path("benchmark.csv").read_bytes() == before
     assert cli("benchmark", "--picks", "benchmark.csv", "--out", "results").status == 0
     assert len(list(Path("results").iterdir())) == 3
+
+
+def test_the_views_of_an_event_outside_the_published_set_are_drawn_together():
+    views = ("left", "center", "right")
+    names = [f"{n:04}_perspective-{views[n % 3]}_trimmed-mine-{n // 3}" for n in range(12)]
+    Path("true.csv").write_text("scenario_id,0,1\n" + "".join(f"{n},1,{n[:4]}\n" for n in names))
+    Path("picks.csv").write_text(
+        "scenario_id,chosen_candidate\n" + "".join(f"{n},1\n" for n in names)
+    )
+    found = geophys.benchmark("picks.csv", gt="true.csv")
+    assert found["score"] == 5.5 and np.isnan(found["low"])  # Four events are too few.

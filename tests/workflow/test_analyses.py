@@ -25,9 +25,10 @@ def test_analyses_share_one_decode_equal_their_commands_and_redo_only_what_chang
         "calibrate": {"task": "calibrate", "pairs": "cases", "size": 3, **SMALL},
     }
     explain = {"task": "explain", "videos": "cases/a/0.mp4", "show": 1, **SMALL}
-    folder = Folder(tmp_path, jobs=jobs | {"explain": explain})
+    study = {"task": "study", "videos": ["cases/a", "cases/b"]}
+    folder = Folder(tmp_path, jobs=jobs | {"explain": explain, "study": study})
     run = folder.run_as_foretold()
-    assert run.rules == [*["analyse"] * 4, "extract", "fetch_weights", "report"]
+    assert run.rules == [*["analyse"] * 5, "extract", "fetch_weights", "report"]
     assert (len(run.decoded), run.loaded) == (6, ["dinov2-small"])
     assert all(name in Path("results/report.html").read_text() for name in jobs)
 

@@ -25,7 +25,7 @@ function cellText({ kind, decimals }, cell) {
   if (isEmpty(cell)) return "–";
   if (kind === "share") return cell > 0 && cell < 0.0005 ? "<0.1%" : `${(100 * cell).toFixed(1)}%`;
   if (kind !== "real") return String(cell);
-  return decimals > 6 ? cell.toExponential(2) : cell.toFixed(decimals);
+  return decimals > 6 ? cell.toExponential(2) : cell.toFixed(decimals).replace(/^-(?=[0.]+$)/, "");
 }
 
 function sorted(rows, { kind, cells }, direction) {
