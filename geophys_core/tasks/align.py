@@ -38,7 +38,7 @@ from geophys_core.tasks.twins import (
     labelled_pairs,
     scenes,
 )
-from geophys_core.video.time_step import GIVE_RATE, on_common_steps
+from geophys_core.video.time_step import on_common_steps, require_rates
 
 log = logging.getLogger("geophys")
 
@@ -149,8 +149,7 @@ class AlignTask(TrajectoryOptions, Tabulation):
 
     def demands(self, runtime: Runtime) -> list[Demand]:
         videos = describe(self._video_set.paths, runtime, self.source_fps)
-        if untimed := [each.source for each in videos if not (each.fps or each.problem)]:
-            raise GeoPhysError(f"{untimed[0]} states no frame rate; {GIVE_RATE}")
+        require_rates(videos, "align")
         # Speeds are averaged over pairs, so all the clips share one time step.
         videos = on_common_steps(videos, [[range(len(videos))]], self.sampling)
         return [self.demand(videos, runtime)]
