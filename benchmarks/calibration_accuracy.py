@@ -16,6 +16,11 @@ from benchmarks.timing import print_table, scratch_folder
 from geophys_core.arrays import Floats
 from geophys_core.datasets.folders import grouped_videos
 from geophys_core.decisions.gaps import Resampler
+from geophys_core.encoders.registry import ENCODERS
+from geophys_core.geometry.members import all_members
+from geophys_core.stores.recipe import Recipe
+from geophys_core.tasks.calibrate import CalibrateTask
+from geophys_core.tasks.measuring import measure
 
 SIZES = (1, 5, 10, 20, 40, 80)
 LABEL_SEEDS = range(10)
@@ -90,6 +95,31 @@ def judge(folder: Path, fitted: Any, options: dict[str, Any]) -> None:
     print(f"Gain: {_figure(*gain)}")
 
 
+def hindsight(folder: Path, options: dict[str, Any]) -> None:
+    """How many candidates show each kind of violation, over both halves. It chooses nothing."""
+    right, kinds = [], []
+    for half in ("tuning", "reporting"):
+        task = CalibrateTask.parse(
+            {"pairs": folder / f"{half}.json", "data_root": folder, **options}
+        )
+        runtime = task.runtime()
+        ((videos, sampling, stores),) = task.demands(runtime)
+        members = [
+            member
+            for name, _, prep, layer in stores
+            for member in all_members(name, layer, prep, has_cls=ENCODERS[name].has_cls)
+        ]
+        recipe = Recipe.of(members, sampling, runtime)
+        values = measure(videos, recipe, runtime, allow_still=False).values
+        right += list(values[1::2] > values[::2])
+        kinds += [pair.viol for pair in task.default.listed.roles.pairs]
+    chosen = {f"`{kind}`": np.equal(kinds, kind) for kind in sorted(set(kinds))}
+    shares = {name: np.array(right)[at].mean(0) for name, at in chosen.items()}
+    shares["All"] = np.mean(right, 0)
+    rows = [(name, (each >= 0.9).sum(), f"{100 * each.max():.1f}") for name, each in shares.items()]
+    print_table(("Violation", f"Of {len(members)} candidates, right on 90%", "The best"), rows)
+
+
 def judge_cases(cases: str, fitted: Any, options: dict[str, Any]) -> None:
     found = grouped_videos(cases, "case")
     pairs = [[video.path for video in videos] for videos in found.values()]
@@ -109,6 +139,7 @@ def main() -> None:
     fitted = tune(given.folder, options)
     random_labels(given.folder, options)
     judge(given.folder, fitted, options)
+    hindsight(given.folder, options)
     if given.cases:
         judge_cases(given.cases, fitted, options)
 
