@@ -27,3 +27,4 @@ def test_the_demo_runs_and_says_what_it_finds():
     sudden = verdicts[:3]
     assert sudden["event at frame"].tolist() == sudden["breaks at frame"].tolist()
     assert sudden["its strength"].min() > verdicts["plausible clip's strength"].max()
+    assert verdicts["its strength"]["falls upwards"] < 1
