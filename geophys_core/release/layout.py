@@ -15,7 +15,7 @@ from geophys_core.datasets.benchmarks import CANDIDATE_SET, PAIR_SETS, Candidate
 from geophys_core.encoders.registry import ENCODERS
 from geophys_core.errors import GeoPhysError
 from geophys_core.files import list_names
-from geophys_core.geometry.evaluate import Geometry
+from geophys_core.geometry.evaluate import member_values
 from geophys_core.geometry.members import Member
 from geophys_core.geometry.trajectories import POOLINGS, STORED_VARIANTS, Trajectories
 from geophys_core.progress import track
@@ -143,9 +143,8 @@ class ReleasedStore:
 def _member_values(store: ReleasedStore, rows: Sequence[int], members: Sequence[Member]) -> Floats:
     """[rows, members], for members of one layer."""
     values = np.full((len(rows), len(members)), np.nan)
-    for place, trajectories in enumerate(store.trajectories(rows, members[0].layer)):
-        if trajectories is not None:
-            values[place] = list(map(Geometry(trajectories, SLOTS).value, members))
+    held = {at: each for at, each in enumerate(store.trajectories(rows, members[0].layer)) if each}
+    values[list(held)] = member_values(list(held.values()), members, SLOTS)
     return values
 
 
