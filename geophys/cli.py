@@ -1,6 +1,7 @@
 """The `geophys` command. A command's flags come from the fields of its class in the core."""
 
 import argparse
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -46,6 +47,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0; 1 if a video was too short or unreadable; 2 for a wrong call or set-up."""
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would flush into the pipe again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (GeoPhysError, OSError) as error:
         print(f"geophys: error: {explain(error)}", file=sys.stderr)
         return 2

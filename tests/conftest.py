@@ -17,6 +17,8 @@ settings.load_profile("seeded")
 
 # Commands such as `snakemake` are those of this interpreter, activated or not.
 os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+# Tests run side by side, and torch's idle threads would spin on the others' cores.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 
 class Result(NamedTuple):
