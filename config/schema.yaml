@@ -120,7 +120,7 @@ $defs:
         description: 'In place of --videos: a JSON list of labelled pairs, as the authors''.'
         type: [string, number]
       data_root:
-        description: The folder that its paths start from.
+        description: 'The folder that a pair list''s paths start from (default: the list''s own).'
         type: [string, number]
       labelled: {default: false, description: 'The first video in sorted order is the plausible one: print
           accuracy.', type: boolean}
@@ -341,11 +341,11 @@ $defs:
       allow_still: {default: false, description: 'Let videos in which nothing moves compete, instead of
           marking them.', type: boolean}
       pairs:
-        description: A folder of <case>/ folders with two videos each, of which the first in sorted order
-          is the plausible one; or a JSON list of pairs.
+        description: A folder of <case>/ folders with two videos each, the plausible one first in sorted
+          order; or a JSON list of labelled pairs.
         type: [string, number]
       data_root:
-        description: The folder that a list's paths start from.
+        description: 'The folder that a pair list''s paths start from (default: the list''s own).'
         type: [string, number]
       metric:
         default: accuracy
@@ -353,7 +353,7 @@ $defs:
           encodes every layer, chooses one and takes the members with the largest gaps.
         enum: [curvature, accuracy]
         type: string
-      size: {default: 20, description: How many members to choose., minimum: 1, type: integer}
+      size: {default: 5, description: How many members to choose., minimum: 1, type: integer}
       encoders:
         description: 'The encoders to choose from, as in a,b (default: the paper''s four). Of: dinov2,
           dinov3, cornet, vonenet, dinov2-small.'
@@ -494,6 +494,10 @@ $defs:
         type: [string, number]
       eeg:
         description: A table of seconds (from the reveal), condition and value.
+        type: [string, number]
+      eeg_unit:
+        default: a.u.
+        description: The unit of its values, for the plot.
         type: [string, number]
       reveal: {description: 'The reveal''s time in every clip, in seconds from its start.', minimum: 0,
         type: number}

@@ -1,6 +1,8 @@
 """The errors that users are meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+MOST_NAMED = 3
 
 
 class GeoPhysError(ValueError):
@@ -11,6 +13,10 @@ def require_known(what: str, name: str, known: Iterable[str]) -> None:
     names = list(known)
     if name not in names:
         raise GeoPhysError(f"unknown {what} {name!r}; choose from {', '.join(names)}")
+
+
+def first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:MOST_NAMED]) + ", ..." * (len(names) > MOST_NAMED)
 
 
 def printable(text: str) -> str:

@@ -243,7 +243,7 @@ def test_a_plan_loads_no_model_and_writes_no_result():
     ("arguments", "cause"),
     [
         ("--pairs absent", "no such folder or pair list"),
-        ("--pairs list.json", "needs --data-root"),
+        ("--pairs list.json", "are not in ."),
         ("--pairs cases --data-root .", "is a folder"),
         ("--pairs one", "too few pairs"),
         ("--pairs cases --size 0", "size"),

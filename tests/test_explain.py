@@ -210,7 +210,7 @@ def test_videos_that_cannot_be_explained_are_named_and_stop_nothing(cli, pair):
     [
         (["a.mp4", "--pair"], "a pair is two videos, not 1"),
         (["missing.mp4"], "no such folder or file"),
-        (["."], "would pass for your videos"),
+        (["."], "outside the folders that are read"),
         (["a.mp4", "b.mp4", "--pair", "--config", "geophys_physicsiq"], "no scale"),
     ],
 )

@@ -12,6 +12,7 @@ import pytest
 import geophys
 from geophys_core.decisions.gaps import Resampler
 from geophys_core.tasks.layers import LayersTask
+from geophys_core.tasks.output import LIST_NAME
 from geophys_core.video.frames import read_array
 from geophys_core.video.sampling import Selection
 from tests.clips import draw, write_clip, write_groups, write_lossless
@@ -92,6 +93,7 @@ def test_one_pass_serves_every_layer_and_a_rerun_needs_no_torch(cli, tiny):
     Path("out").mkdir()
     Path("out/notes.txt").write_text("mine")
     Path("out/layers_gaps.csv").write_text("of an earlier run")
+    Path("out", LIST_NAME).write_text(json.dumps({"task": "layers", "files": ["layers_gaps.csv"]}))
     command = ["layers", "--videos", "clips/a", "clips/_b$", *flags(tiny), "--out", "out"]
     assert "dinov2 2" in cli(*command, "--plan").out
 

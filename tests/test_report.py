@@ -287,11 +287,12 @@ def test_physics_iq_and_its_audit_are_ranked(shared, cli, page):
     assert "leaves out" not in page.locator("main").inner_text()
 
 
-def test_lists_of_videos_and_of_pairs_lead_to_their_clips(moved, cli, page, monkeypatch):
+@pytest.mark.parametrize("listed", ["list.json --data-root pairs/1.10", "pairs/1.10/list.json"])
+def test_lists_of_videos_and_of_pairs_lead_to_their_clips(moved, cli, page, monkeypatch, listed):
     monkeypatch.chdir(moved)
     Path("pairs/list.txt").write_text("007/2.mp4\npairs/007/10.mp4\n")
     pair = {"group": "g", "sub": "s", "viol": "v", "idx": 0, "valid": "1.mp4", "invalid": "0.mp4"}
-    Path("list.json").write_text(json.dumps([pair]))
+    Path(listed.split()[0]).write_text(json.dumps([pair]))
     cli(
         "score",
         "--videos",
@@ -303,8 +304,8 @@ def test_lists_of_videos_and_of_pairs_lead_to_their_clips(moved, cli, page, monk
         "--out",
         "new/a.csv",
     )
-    listed = ("--pairs", "list.json", "--data-root", "pairs/1.10", "--encoders", "vonenet")
-    printed = cli("pairs", *listed, "--stores", "cache", "--out", "new/b.csv").out
+    flags = ("--pairs", *listed.split(), "--encoders", "vonenet")
+    printed = cli("pairs", *flags, "--stores", "cache", "--out", "new/b.csv").out
     monkeypatch.chdir(moved.parent)
     assert opened(page, moved / "new").locator(".timeline[data-clock]").count() == 4
     accuracy = page.locator(".facts li", has_text="accuracy, undecided").locator("strong")

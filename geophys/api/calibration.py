@@ -30,7 +30,7 @@ def fit(
     data_root: str | Path | None = None,
     **settings: Unpack[MemberSettings],
 ) -> Calibration:
-    """Choose members that suit labelled pairs: a folder of cases, or a list with `data_root`.
+    """Choose members that suit labelled pairs: a folder of cases, or a pair list.
 
     Returns the configuration, which `compare`, `pick` and `measure` take as `config`. Under
     `calibration` it has the fitted `accuracy` and the `held_out` one in percent, and `notes` on

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -37,4 +36,4 @@ def physics_iq(
     del options["out"]
     from geophys_core.tasks.physics_iq import PhysicsIQTask
 
-    return PhysicsIQTask.parse(options).call(None if out is None else os.fspath(out))
+    return PhysicsIQTask.parse(options).call(out)

@@ -5,11 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from geophys_core.audit.names import as_typed
 from geophys_core.datasets.sheets import read_sheet
-from geophys_core.reports.tables import Table, write_csv
+from geophys_core.reports.tables import Table, as_typed, write_csv
 
-KEY_NAME = "key.csv"
+KEY_NAME, MATCHUPS_NAME = "key.csv", "matchups.csv"
 CODE = re.compile(r"clip-[0-9a-f]{16}")
 
 
@@ -41,10 +40,10 @@ def keys_near(votes: str) -> list[str]:
     """Beside a file of votes, or up to two folders above it."""
     folder = os.path.dirname(os.path.abspath(votes))
     places = (os.path.normpath(os.path.join(folder, *[".."] * up, KEY_NAME)) for up in range(3))
-    return [place for place in dict.fromkeys(places) if _is_key(place)]
+    return [place for place in dict.fromkeys(places) if is_key(place)]
 
 
-def _is_key(path: str) -> bool:
+def is_key(path: str) -> bool:
     if not os.path.isfile(path):
         return False
     with open(path, encoding="utf-8", errors="replace") as file:

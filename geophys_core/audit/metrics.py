@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from geophys_core.arrays import Floats
-from geophys_core.audit.names import Names, as_typed, scenes_of, short_names
+from geophys_core.audit.names import Names, scenes_of, short_names
 from geophys_core.datasets.sheets import Sheet
 from geophys_core.errors import GeoPhysError
+from geophys_core.reports.tables import as_typed
 
 SCENE = ("scene", "scene_id", "scenario_id", "video")
 VALUE = ("value", "score")
 GEOPHYS_SCORE = "geophys_score"
-STILL = "still"
 
 
 class Reading(NamedTuple):

@@ -7,16 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from geophys_core.datasets.folders import VIDEO_SUFFIXES
-from geophys_core.reports.tables import FORMULA_STARTS
 
 NUMBERED = re.compile(r"(0\d{3})[_ -](.+)", re.ASCII | re.DOTALL)
 VIEW = re.compile(r"(?:\d{4}_)?perspective-(?:left|center|right)_(.+)")
 SEPARATORS = "_-. "
-
-
-def as_typed(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from taking a name for a formula."""
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 def tidy(name: str) -> str:

@@ -1,16 +1,20 @@
 """Agreement by score gap: a panel for each metric, and a line for each question."""
 
 import textwrap
+from typing import TYPE_CHECKING
 
 from geophys_core.audit.examination import Examination
-from geophys_core.reports.plots import GREY, line_style, new_figure, plain_text, save_figure
+from geophys_core.reports.plots import GREY, line_style, new_figure, plain_text
 from geophys_core.reports.tables import as_unicode
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MOST_ACROSS = 3
 NUDGE = 0.08
 
 
-def plot_agreement(stem: str, found: Examination) -> None:
+def plot_agreement(found: Examination) -> "Figure":
     across = min(MOST_ACROSS, len(found.metrics))
     down = -(-len(found.metrics) // across)
     size = (1.4 + 3.8 * across, 3.2 * down + 0.25 * len(found.questions))
@@ -58,7 +62,7 @@ def plot_agreement(stem: str, found: Examination) -> None:
     if any(question.text for question in found.questions):
         handles = grid[0, 0].get_legend_handles_labels()
         figure.legend(*handles, loc="outside lower center", frameon=False, fontsize=8)
-    save_figure(figure, stem)
+    return figure
 
 
 def _label(text: str, width: int) -> str:

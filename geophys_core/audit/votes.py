@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 from geophys_core.audit.key import CODE, KEY_NAME, Clip
 from geophys_core.audit.metrics import SCENE, names_in, values_in
-from geophys_core.audit.names import Names, as_typed, below_folder, key
+from geophys_core.audit.names import Names, below_folder, key
 from geophys_core.datasets.sheets import Row, Sheet, read_sheet
+from geophys_core.reports.tables import as_typed
 
 Side = Literal["a", "b", "tie"]
 

@@ -2,18 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from geophys_core.audit.agreement import DISAGREEMENT_COLUMNS
 from geophys_core.audit.examination import Examination, Question
 from geophys_core.audit.leaderboard import ALL, UNFLAGGED, Board
 from geophys_core.audit.metrics import Metric
 from geophys_core.decisions.bootstrap import FEWEST_CLUSTERS, Estimate
+from geophys_core.errors import MOST_NAMED, first_few
 from geophys_core.reports.figures import in_words
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary
 
-MOST_NAMED = 3
 INTERVALS = (
     f"Given {FEWEST_CLUSTERS} or more scenes, brackets hold 95% intervals from resampling them;"
     " the views of one Physics-IQ event count as one."
@@ -88,10 +88,6 @@ def remarks(found: Examination) -> list[str]:
     return lines
 
 
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:MOST_NAMED]) + ", ..." * (len(names) > MOST_NAMED)
-
-
 def _on_metric(metric: Metric, found: Examination) -> Iterator[str]:
     board = next(each for each in found.boards if each.metric.name == metric.name)
     for each in board.standings:
@@ -101,7 +97,7 @@ def _on_metric(metric: Metric, found: Examination) -> Iterator[str]:
             yield f"{each.model} has videos with {each.note}"
     scored = {each.scene for each in metric.readings if not math.isnan(each.value)}
     if short := [each.model for each in board.standings if 0 < each.scenes < len(scored)]:
-        yield f"not every model is averaged over all {len(scored)} scenes ({_some(short)})"
+        yield f"not every model is averaged over all {len(scored)} scenes ({first_few(short)})"
     if metric.flags:
         identical, motionless = map(sum, zip(*metric.flags.values(), strict=True))
         yield (
@@ -112,14 +108,14 @@ def _on_metric(metric: Metric, found: Examination) -> Iterator[str]:
     for part, kind in enumerate(("models", "scenes")):
         ours, theirs = ({each[part] for each in one.readings} for one in (metric, first))
         if extra := sorted(map(str, ours - theirs - {found.still})):
-            yield f"{len(extra)} of its {kind} are not in {first.name} ({_some(extra)})"
+            yield f"{len(extra)} of its {kind} are not in {first.name} ({first_few(extra)})"
     left_out = [each for each in found.unmatched if each.metric == metric.name]
     counts: Counter[str] = Counter()
     for row in left_out:
         counts[row.reason] += row.votes
     total = sum(len(question.votes) for question in found.questions)
     for reason, count in counts.items():
-        names = _some([row.name for row in left_out if row.reason == reason])
+        names = first_few([row.name for row in left_out if row.reason == reason])
         yield f"{count} of {total} votes are left out for {reason}: {names} (see unmatched.csv)"
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from geophys_core.datasets.sheets import NUMBER, Row, Sheet, read_sheet
-from geophys_core.errors import GeoPhysError
+from geophys_core.errors import GeoPhysError, first_few
 
 SCENARIO = ("scenario_id", "scenario")
 PICK = ("chosen_candidate", "cand_idx")
@@ -13,7 +13,6 @@ CANDIDATE = ("candidate", "candidate_id", "cand", "cand_idx")
 CANDIDATE_NAME = re.compile(
     r"(?:.*/)?(?:cand(?:idate)?[_ ]?)?(\d{1,6})(?:\.mp4)?", re.ASCII | re.IGNORECASE
 )
-MOST_NAMED = 3
 
 Scores = dict[str, list[float]]
 """By scenario, its candidates' scores in order. An empty cell is NaN."""
@@ -65,8 +64,7 @@ def check_scenarios(given: Collection[str], known: Collection[str], where: str) 
 
 
 def _some(what: str, names: list[str]) -> str:
-    listed = ", ".join(names[:MOST_NAMED]) + ", ..." * (len(names) > MOST_NAMED)
-    return f"{len(names)} {what}{'s' * (len(names) > 1)}: {listed}"
+    return f"{len(names)} {what}{'s' * (len(names) > 1)}: {first_few(names)}"
 
 
 def _scenario(sheet: Sheet, row: Row) -> str:

@@ -8,8 +8,9 @@ from geophys_core.audit.key import KEY_NAME
 from geophys_core.overview.blocks import Block, Folded, Heading, Notice, Picture
 from geophys_core.overview.clips import Room
 from geophys_core.overview.grids import grid_of_columns, grid_of_table, shortened
-from geophys_core.overview.results import RECORD_SUFFIX, Columns, Result, or_notice, read_columns
+from geophys_core.overview.results import Columns, Result, or_notice, read_columns
 from geophys_core.overview.settings import definitions
+from geophys_core.reports.run_record import RECORD_SUFFIX
 from geophys_core.reports.tables import Table
 
 MOST_PLOTS = 12

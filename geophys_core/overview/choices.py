@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from geophys_core.datasets.benchmarks import pair_set
 from geophys_core.datasets.folders import collect_videos
+from geophys_core.datasets.pairs import listed_pairs
 from geophys_core.decisions.vote import accuracy
 from geophys_core.errors import GeoPhysError
 from geophys_core.files import natural_order
@@ -69,9 +69,9 @@ def pair_blocks(table: Columns, sources: Sources | None, room: Room) -> list[Blo
 
 def _listed_pairs(table: Columns, sources: Sources) -> list[_Listed]:
     """Empty unless the list is still that of the table."""
-    root, listing = (sources.place(sources.record.options[key]) for key in ("data_root", "pairs"))
+    listing, root = map(sources.record.options.get, ("pairs", "data_root"))
     try:
-        _, index, paths = pair_set("", root, listing)
+        _, index, paths = listed_pairs(sources.place(str(listing)), root and sources.place(root))
     except (GeoPhysError, OSError):
         return []
     if ["/".join(pair[:4]) for pair in index.pairs] != list(table["case"]):

@@ -1,26 +1,21 @@
 """Finding results in a folder, and reading back their tables and run records."""
 
 import csv
-import json
 import logging
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import compress
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
 from geophys_core.overview.blocks import Block, Notice
-from geophys_core.reports.run_record import RECORD_NAME
-from geophys_core.reports.tables import FORMULA_STARTS
+from geophys_core.reports.run_record import RECORD_NAME, RECORD_SUFFIX, Record, read_record
+from geophys_core.reports.tables import as_typed
 
 log = logging.getLogger("geophys")
 
-RECORD_SUFFIX = f".{RECORD_NAME}"
 # Each task's usual table, and the columns that it begins with under any name.
 TABLES = {
     "score": ("scores.csv", "folder,video,geophys_score"),
@@ -29,7 +24,6 @@ TABLES = {
     "detect": ("detection.csv", "dataset,method,measure"),
     "verify": ("verification.csv", "picker,measure,over"),
 }
-_GUARDED = tuple(f"'{start}" for start in FORMULA_STARTS)
 
 Columns = dict[str, Sequence[str]]
 """A table's cells as text, by heading."""
@@ -48,21 +42,6 @@ def or_notice(what: str, make: Callable[[], list[Block]]) -> list[Block]:
     except (OSError, ValueError, LookupError, TypeError) as error:
         log.warning("The report leaves out %s: %s", what, error)
         return [Notice(f"The report leaves out {what}: files are missing or have been changed.")]
-
-
-class Record(BaseModel):
-    """A run record. Early ones have no task, working folder or cache."""
-
-    versions: dict[str, Any]
-    options: dict[str, Any]
-    task: str | None = None
-    working_folder: str | None = None
-    cache: str | None = None
-    finished: datetime | None = None
-    weights: dict[str, dict[str, Any]] = {}
-    device: str | None = None
-    counts: dict[str, int] = {}
-    seconds: dict[str, float] = {}
 
 
 @dataclass(frozen=True)
@@ -112,7 +91,7 @@ def _results_in(folder: Path, prefix: str) -> list[Result]:
     else:
         recorded += [name for name in others if _task_of(folder / name)]
     for name in sorted(recorded):
-        record = _read_record(folder / (name + RECORD_SUFFIX))
+        record = read_record(folder / (name + RECORD_SUFFIX))
         task = _task_of(folder / name) or (record and record.task) or ""
         # A job whose record has gone still owns its folder.
         owns = not found and not record and task in TABLES and name == TABLES[task][0]
@@ -122,7 +101,7 @@ def _results_in(folder: Path, prefix: str) -> list[Result]:
 
 
 def _own_result(folder: Path, prefix: str, tables: Sequence[str]) -> Result | None:
-    record = _read_record(folder / RECORD_NAME)
+    record = read_record(folder / RECORD_NAME)
     present = (task for task, (name, _) in TABLES.items() if name in tables)
     by_table = next((task for task in present if _task_of(folder / TABLES[task][0]) == task), "")
     task = (record and record.task) or by_table
@@ -130,14 +109,6 @@ def _own_result(folder: Path, prefix: str, tables: Sequence[str]) -> Result | No
         return None
     table = folder / TABLES[task][0] if task in TABLES else None
     return Result(prefix or folder.name, folder, task, record, table, True)
-
-
-def _read_record(path: Path) -> Record | None:
-    # Pydantic's own parser refuses the lone surrogates that stand for bytes in file names.
-    with suppress(OSError, ValueError):
-        record = Record.model_validate(json.loads(path.read_bytes()))
-        return record if "geophys" in record.versions else None
-    return None
 
 
 def _task_of(path: Path) -> str:
@@ -168,7 +139,7 @@ def read_columns(path: Path, needed: Sequence[str] = ()) -> Columns:
 def _unguarded(cells: Sequence[str]) -> Sequence[str]:
     if "'" not in "".join(cells):
         return cells
-    return [cell[1:] if cell.startswith(_GUARDED) else cell for cell in cells]
+    return list(map(as_typed, cells))
 
 
 def numbers(cells: Sequence[str]) -> list[float]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from geophys_core.overview.blocks import Block, Definitions, Folded, Heading
 from geophys_core.overview.grids import without_home
-from geophys_core.overview.results import Record
+from geophys_core.reports.run_record import Record
 
 # These say where things are kept, and change no result.
 NOT_SHOWN = ("out", "plan", "stores", "weights")

@@ -12,7 +12,8 @@ from geophys_core.encoders.registry import ENCODERS
 from geophys_core.errors import GeoPhysError
 from geophys_core.geometry.steps import Steps
 from geophys_core.geometry.trajectories import POOLINGS
-from geophys_core.overview.results import Record, Result
+from geophys_core.overview.results import Result
+from geophys_core.reports.run_record import Record
 from geophys_core.stores.cache import Cache, StoreKind
 from geophys_core.stores.identity import identify
 from geophys_core.stores.plan import clip_of

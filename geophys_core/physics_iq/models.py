@@ -1,6 +1,5 @@
 """Which generated video stands for which scene: in a folder, among candidates, or as picked."""
 
-import json
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -11,9 +10,9 @@ from geophys_core.datasets.folders import Entry, collect_videos, grouped_videos
 from geophys_core.datasets.score_table import PICK, SCENARIO, picks_in
 from geophys_core.datasets.sheets import Sheet, read_sheet
 from geophys_core.errors import GeoPhysError
-from geophys_core.files import read_user_text
 from geophys_core.physics_iq.data import Scene
 from geophys_core.physics_iq.scores import STILL_FRAME
+from geophys_core.reports.run_record import RECORD_NAME, RECORD_SUFFIX, read_record
 
 ID = re.compile(r"[0-9]{4}(?![0-9])")
 CANDIDATES = "candidates"
@@ -86,21 +85,20 @@ def _picked(pick: str | int, candidates: Sequence[Entry], folder: str, table: st
 def record_of_picks(table: str) -> Path | None:
     """The run record that the `select` command, or a workflow job, left beside its table."""
     path = Path(table).expanduser()
-    records = [path.with_name(f"{path.name}.run.json")]
-    records += [path.with_name("run.json")] * (path.name == "picks.csv")
+    records = [path.with_name(path.name + RECORD_SUFFIX)]
+    records += [path.with_name(RECORD_NAME)] * (path.name == "picks.csv")
     return next(filter(Path.is_file, records), None)
 
 
 def recorded_candidates(table: str, record: Path) -> str:
     """The folder that `select` chose from."""
     advice = "name the candidates' folder with --picks-from"
-    try:
-        content = json.loads(read_user_text(record))
-        folder: str = os.path.expanduser(content["options"]["videos"])
-    except (ValueError, LookupError, TypeError):
-        raise GeoPhysError(f"{record} is not the record of a select run; {advice}") from None
-    if "working_folder" in content and Path(content["working_folder"], folder).is_dir():
-        return str(Path(content["working_folder"], folder))
+    run = read_record(record)
+    if run is None or not isinstance(typed := run.options.get("videos"), str):
+        raise GeoPhysError(f"{record} is not the record of a select run; {advice}")
+    folder = os.path.expanduser(typed)
+    if run.working_folder and Path(run.working_folder, folder).is_dir():
+        return str(Path(run.working_folder, folder))
     # The project has moved since, or the record holds only the path as it was typed.
     places = [Path(base, folder) for base in (Path.cwd(), *record.absolute().parents)]
     found = {place.resolve(): str(place) for place in reversed(places) if place.is_dir()}
@@ -115,7 +113,7 @@ def model_names(folders: Sequence[str], tables: Sequence[str]) -> list[str]:
     places = [*folders, *tables]
     paths = [Path(os.path.abspath(os.path.expanduser(place))) for place in places]
     for number, path in enumerate(paths[len(folders) :], start=len(folders)):
-        is_jobs = record_of_picks(str(path)) == path.with_name("run.json")
+        is_jobs = record_of_picks(str(path)) == path.with_name(RECORD_NAME)
         paths[number] = path.parent if is_jobs else path.with_suffix("")
     depths = [1] * len(paths)
     while True:

@@ -73,12 +73,12 @@ class Explanation:
     @property
     def events(self) -> "pd.DataFrame":
         """`video`, `frame`, `seconds`, `x`, `y` and `strength`, strongest first."""
-        return _frame(self.event_table).astype({"seconds": float, "strength": float})
+        return self.event_table.frame().astype({"seconds": float, "strength": float})
 
     @property
     def votes(self) -> "pd.DataFrame":
         """For a pair: how the members of each encoder and signal voted."""
-        return _frame(self.pair.votes if self.pair else Table(VOTE_COLUMNS, []))
+        return (self.pair.votes if self.pair else Table(VOTE_COLUMNS, [])).frame()
 
     @property
     def verdict(self) -> dict[str, Any] | None:
@@ -214,9 +214,3 @@ def _png(figure: "Figure") -> bytes:
 
 def _embedded(name: str, content: bytes) -> str:
     return f"data:{MEDIA_TYPES[Path(name).suffix]};base64,{base64.b64encode(content).decode()}"
-
-
-def _frame(table: Table) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(list(table.rows), columns=list(table.columns))

@@ -1,6 +1,6 @@
 """What all plots share: a look that survives printing in grey, and how they are saved."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 DASHES = ("-", "--", "-.", ":")
 MARKERS = ("o", "s", "^", "D", "v")
 GREY = "0.35"
+FORMATS = ("png", "pdf")
 
 
 def line_style(number: int) -> dict[str, Any]:
@@ -47,9 +48,12 @@ def new_figure(
     return figure, grid
 
 
-def save_figure(
-    figure: "Figure", stem: str | Path, formats: Sequence[str] = ("png", "pdf")
-) -> None:
+def plot_files(stems: Iterable[str]) -> list[str]:
+    """What `save_figure` writes."""
+    return [f"{stem}.{kind}" for stem in stems for kind in FORMATS]
+
+
+def save_figure(figure: "Figure", stem: str | Path, formats: Sequence[str] = FORMATS) -> None:
     """As <stem>.png, and so on."""
     from matplotlib import rc_context
 

@@ -5,9 +5,12 @@ import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from geophys_core.files import replacing
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 ROWS_SHOWN = 20
@@ -25,6 +28,11 @@ class Table(NamedTuple):
         rest = [f"and {len(self.rows) - ROWS_SHOWN} more", *[""] * (len(self.columns) - 1)]
         return Table(self.columns, [*self.rows[:ROWS_SHOWN], rest])
 
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(list(self.rows), columns=list(self.columns))
+
 
 def is_empty(cell: object) -> bool:
     return cell is None or (isinstance(cell, float) and math.isnan(cell))
@@ -33,6 +41,11 @@ def is_empty(cell: object) -> bool:
 def as_unicode(name: str) -> str:
     """A file name with any bytes that are not UTF-8 spelled out."""
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def as_typed(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking a name for a formula."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 def _csv_cell(cell: object) -> object:

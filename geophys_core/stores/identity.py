@@ -14,7 +14,6 @@ from geophys_core.files import file_digest, fingerprint, read_memo, write_memo
 from geophys_core.machine import cpu_count
 from geophys_core.progress import track
 from geophys_core.stores.cache import Cache
-from geophys_core.video.faults import UnreadableVideoError
 from geophys_core.video.images import image_files
 from geophys_core.video.sources import Video
 
@@ -93,17 +92,6 @@ def _describe_video(path: str) -> Video:
     from geophys_core.video.survey import survey
 
     return survey(path, content_digest(path))
-
-
-def _describe_packets(path: str) -> Video:
-    from geophys_core.video.container import probe
-
-    video = _describe_file(path)
-    try:
-        frames, fps = probe(path)
-    except UnreadableVideoError as error:
-        return video._replace(problem=str(error))
-    return video._replace(frames=frames, fps=fps)
 
 
 def _look_up(

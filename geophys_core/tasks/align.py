@@ -13,6 +13,7 @@ from pydantic import Field
 
 from geophys_core.arrays import Floats
 from geophys_core.datasets.benchmarks import VideoSet
+from geophys_core.datasets.pairs import describe_order, is_pair_list, labelled_pairs
 from geophys_core.datasets.recordings import Reveal, Trace, condition_key, read_reveals, read_traces
 from geophys_core.decisions.courses import ROUNDING, binned, held, shared_part
 from geophys_core.decisions.gaps import Resampler
@@ -21,6 +22,7 @@ from geophys_core.errors import GeoPhysError
 from geophys_core.reports import alignment
 from geophys_core.reports.alignment import Alignment, Condition
 from geophys_core.reports.plan import describe_steps
+from geophys_core.reports.plots import plot_files
 from geophys_core.reports.terminal import Summary
 from geophys_core.stores.plan import Demand
 from geophys_core.stores.runtime import Runtime
@@ -28,16 +30,11 @@ from geophys_core.tasks.analysis import Findings
 from geophys_core.tasks.commands import EncodingAnalysisCommand
 from geophys_core.tasks.encoded import encoded
 from geophys_core.tasks.measuring import Measurements, describe, report_problems
-from geophys_core.tasks.options import Rate, UserPath
-from geophys_core.tasks.tabulating import LongTable, Results, Tabulation, plot_files
+from geophys_core.tasks.options import DATA_ROOT_HELP, PAIRS_HELP, Rate, UserPath
+from geophys_core.tasks.output import refuse_inside
+from geophys_core.tasks.pairs import scenes
+from geophys_core.tasks.tabulating import LongTable, Results, Tabulation
 from geophys_core.tasks.trajectory import TrajectoryOptions
-from geophys_core.tasks.twins import (
-    DATA_ROOT_HELP,
-    PAIRS_HELP,
-    is_pair_list,
-    labelled_pairs,
-    scenes,
-)
 from geophys_core.video.time_step import on_common_steps, require_rates
 
 log = logging.getLogger("geophys")
@@ -146,6 +143,9 @@ class AlignTask(TrajectoryOptions, Tabulation):
     def input_files(self) -> list[str]:
         tables = [self.pairs if is_pair_list(self.pairs) else None, self._reveals_table, self.eeg]
         return [*map(os.path.expanduser, filter(None, tables)), *self._video_set.paths]
+
+    def check_out(self, folder: str) -> None:
+        refuse_inside(folder, [self.pairs])
 
     def demands(self, runtime: Runtime) -> list[Demand]:
         videos = describe(self._video_set.paths, runtime, self.source_fps)
@@ -273,9 +273,7 @@ class AlignTask(TrajectoryOptions, Tabulation):
             log.warning("No --reveal or --reveals was given, so times count from each clip's start")
         elif self.reveal is None:
             notes.append(f"The reveals are those in {self._reveals_table}.")
-        if not is_pair_list(self.pairs):
-            first = self._video_set.paths[0]
-            notes.append(f"The first in sorted order, such as {first}, counts as valid.")
+        notes += describe_order(self.pairs, self._video_set.paths)
         if self.eeg and (bare := [at for key, at in conditions.items() if key not in self._traces]):
             notes.append(f"{self.eeg} has no trace of {', '.join(bare)}.")
         if spare := [name for name in self._traces if name not in conditions]:

@@ -2,31 +2,33 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from geophys_core.audit import wording
 from geophys_core.audit.examination import COLUMNS, Examination, examine
 from geophys_core.audit.key import keys_near, read_key
 from geophys_core.audit.metrics import Metric, with_distinct_names
 from geophys_core.audit.names import Names
-from geophys_core.audit.own_files import read_record, refuse_foreign_files
 from geophys_core.audit.plot import plot_agreement
+from geophys_core.audit.sources import key_of, read_metric, table_of, vote_files
 from geophys_core.audit.votes import read_votes
 from geophys_core.errors import GeoPhysError
 from geophys_core.physics_iq.scores import STILL_FRAME
-from geophys_core.reports.tables import Table, write_csv
+from geophys_core.reports.plots import plot_files
+from geophys_core.reports.run_record import RECORD_NAME, read_record
+from geophys_core.reports.tables import Table
 from geophys_core.stores.cache import Cache
 from geophys_core.stores.runtime import Runtime
-from geophys_core.tasks.analysis import RECORD_NAME, Analysis, Findings, run_analysis
-from geophys_core.tasks.audit_sources import key_of, read_metric, table_of, vote_files
-from geophys_core.tasks.no_encoder import NoEncoderCommand
+from geophys_core.tasks.analysis import Analysis, Findings, run_analysis
+from geophys_core.tasks.commands import NoEncoderCommand
 from geophys_core.tasks.options import Rate, UserPaths, split_commas
+from geophys_core.tasks.output import OutputFolder
 
 PLOT = "agreement"
-PLOT_FILES = (f"{PLOT}.png", f"{PLOT}.pdf")
 REMARKS = "remarks"
 ALL_COLUMNS = COLUMNS | {REMARKS: ("remark",)}
 
@@ -34,7 +36,7 @@ ALL_COLUMNS = COLUMNS | {REMARKS: ("remark",)}
 class AuditTask(Analysis):
     """Hold metrics against a still frame and against people's votes."""
 
-    file_names = (*(f"{name}.csv" for name in ALL_COLUMNS), *PLOT_FILES)
+    file_names = (*(f"{name}.csv" for name in ALL_COLUMNS), *plot_files([PLOT]))
 
     metrics: UserPaths | None = Field(
         None, description="Results of `physics-iq` or of `score`: their folders or their tables."
@@ -63,8 +65,6 @@ class AuditTask(Analysis):
         description="The score gaps at which to divide the votes (default: 5 10 20 for Physics-IQ,"
         " else quartiles).",
     )
-
-    _written: tuple[Examination, list[str]] = PrivateAttr()
 
     @model_validator(mode="after")
     def _some_metric(self) -> Self:
@@ -121,51 +121,34 @@ class AuditTask(Analysis):
         """A run of Physics-IQ leaves the still frame's scores in its own cache."""
         if self.still_model:
             return None
-        record = read_record(os.path.join(os.path.dirname(table_of(place)), RECORD_NAME))
-        cache = None if self.stores else record.get("cache")
+        record = read_record(Path(table_of(place)).parent / RECORD_NAME)
+        cache = record.cache if record and not self.stores else None
         return (
             replace(runtime, cache=Cache(cache)) if cache and os.access(cache, os.W_OK) else runtime
         )
 
-    def analyse(self, folder: str, runtime: Runtime) -> Findings:
-        self._check_folder(folder)
-        found, remarks = self._written = self.evaluate(runtime)
-        tables = found.tables()
-        if remarks:
-            tables[REMARKS] = Table(ALL_COLUMNS[REMARKS], [[each] for each in remarks])
-        for name in reversed(self.file_names):
-            Path(folder, name).unlink(missing_ok=True)
-        first, *others = tables
-        for name in others:
-            write_csv(Path(folder, f"{name}.csv"), _spelled(tables[name]))
-        if found.questions:
-            plot_agreement(os.path.join(folder, PLOT), found)
-        write_csv(Path(folder, f"{first}.csv"), _spelled(tables[first]))
-        return Findings([*wording.describe(found), *remarks])
-
-    def _check_folder(self, folder: str) -> None:
+    def check_out(self, folder: str) -> None:
+        """A folder below one that is read does no harm, as only the tables right in it count."""
         for place in (*(self.votes or []), *(place for place, _ in self._sources())):
             if Path(place).expanduser().resolve() == Path(folder).resolve():
                 raise GeoPhysError(f"--out is {place}, which is read; choose another")
-        marks: dict[str, str | None] = {
-            f"{name}.csv": ",".join(columns) for name, columns in ALL_COLUMNS.items()
-        }
-        if not Path(folder, f"{PLOT}.csv").exists():
-            marks |= dict.fromkeys(PLOT_FILES, None)
-        refuse_foreign_files(folder, {**marks, RECORD_NAME: '"task": "audit"'})
+
+    def analyse(self, folder: OutputFolder, runtime: Runtime) -> Findings:
+        found, remarks = results = self.evaluate(runtime)
+        tables = found.tables()
+        if remarks:
+            tables[REMARKS] = Table(ALL_COLUMNS[REMARKS], [[each] for each in remarks])
+        plots = {PLOT: partial(plot_agreement, found)} if found.questions else {}
+        folder.write({f"{name}.csv": _spelled(table) for name, table in tables.items()}, plots)
+        return Findings([*wording.describe(found), *remarks], results=results)
 
     def call(self, out: str | Path | None) -> dict[str, Any]:
         """What `geophys.audit` returns."""
-        import pandas as pd
-
-        if out is not None:
-            run_analysis(self, os.fspath(out))
-        found, remarks = self.evaluate(self.runtime()) if out is None else self._written
-        tables = found.tables()
-        frames = {
-            name: pd.DataFrame(list(tables[name].rows) if name in tables else [], columns=columns)
-            for name, columns in COLUMNS.items()
-        }
+        found, remarks = (
+            self.evaluate(self.runtime()) if out is None else run_analysis(self, out).results
+        )
+        tables = {name: Table(columns, []) for name, columns in COLUMNS.items()} | found.tables()
+        frames = {name: table.frame() for name, table in tables.items()}
         return {**frames, REMARKS: remarks}
 
 

@@ -28,7 +28,7 @@ from geophys_core.reports.selection import ALL, FIRST, ORACLE, RANDOM, SCORE, Fi
 from geophys_core.reports.tables import Table, write_csv
 from geophys_core.tasks.commands import Command, show
 from geophys_core.tasks.options import UserPath
-from geophys_core.tasks.running import checked_table_path, refuse_to_replace_inputs
+from geophys_core.tasks.output import checked_table, named_paths, refuse_to_replace
 
 TABLE_NAME = "benchmark.csv"
 VERIFIER, SECOND = "verifier", "second verifier"
@@ -119,9 +119,9 @@ class Benchmark(Command):
         out = self.out
         if out and Path(out).suffix.lower() != ".csv":
             out = os.path.join(out, TABLE_NAME)
-        table = checked_table_path(out, TABLE_NAME, selection.COLUMNS, self)
+        table = checked_table(out, TABLE_NAME, selection.COLUMNS, self)
         paths = [table, *(f"{table[:-4]}_best_of_n.{ending}" for ending in ("csv", "png"))]
-        refuse_to_replace_inputs(paths, self)
+        refuse_to_replace(paths, named_paths(self))
         write_csv(paths[0], result.table)
         write_csv(paths[1], curve_table(result.curves))
         plot_curves(paths[2], result.curves)
@@ -142,19 +142,14 @@ class Benchmark(Command):
 
     def call(self) -> dict[str, Any]:
         """What `geophys.benchmark` returns. Files are written only where `out` is given."""
-        import pandas as pd
-
         result = self.evaluate()
         if self.out:
             self.write(result)
         score = next(each for each in result.figures if each[:3] == (VERIFIER, SCORE, ALL))
-        tables = {"figures": result.table, "curve": curve_table(result.curves)}
         return {
             **dict(zip(("score", "low", "high"), score.estimate, strict=True)),
-            **{
-                name: pd.DataFrame(list(t.rows), columns=list(t.columns))
-                for name, t in tables.items()
-            },
+            "figures": result.table.frame(),
+            "curve": curve_table(result.curves).frame(),
             "remarks": result.remarks,
         }
 

@@ -28,11 +28,11 @@ if TYPE_CHECKING:
 
 
 def rate(videos: Any, reference: Any, given: Mapping[str, object]) -> list[dict[str, Any]]:
-    listed = [] if reference is None else _listed(reference)
+    listed = [] if reference is None else as_list(reference)
     saved = listed if any(map(is_saved_reference, listed)) else None
     call = ScoreOptions.parse({**given, "reference": saved})
-    scored = _expanded(videos)
-    others = [] if reference is None or saved else _expanded(listed, is_reference=True)
+    scored = expanded(videos)
+    others = [] if reference is None or saved else expanded(listed, is_reference=True)
     entries, sources = zip(*scored, *others, strict=True)
     is_reference = [entry.is_reference for entry in entries]
     call.check_call(is_reference)
@@ -40,7 +40,7 @@ def rate(videos: Any, reference: Any, given: Mapping[str, object]) -> list[dict[
     rows = call.score_rows(measured, is_reference).tolist()
     results = []
     for name, row, status in zip(
-        _names(sources[: len(scored)]), rows, measured.status, strict=False
+        video_names(sources[: len(scored)]), rows, measured.status, strict=False
     ):
         score, *signals = (None if is_empty(number) else number for number in row)
         named = dict(zip(SCORE_SIGNALS, signals, strict=True))
@@ -50,7 +50,7 @@ def rate(videos: Any, reference: Any, given: Mapping[str, object]) -> list[dict[
 
 def compare(pairs: Any, given: Mapping[str, object]) -> list[dict[str, Any]]:
     call = PairOptions.parse(given)
-    listed = [_listed(pair) for pair in _listed(pairs)]
+    listed = [as_list(pair) for pair in as_list(pairs)]
     if any(len(pair) != 2 for pair in listed):
         raise GeoPhysError("compare takes two videos, or a list of pairs of videos")
     sources = [source for pair in listed for source in pair]
@@ -58,16 +58,16 @@ def compare(pairs: Any, given: Mapping[str, object]) -> list[dict[str, Any]]:
     verdicts = call.verdicts(_measure(sources, comparisons, call.members(), call))
     keys = ("implausible", "plausible", "confidence", "status")
     return [
-        dict(zip(keys, (*each.named(_names(pair)), each.confidence, each.status), strict=True))
+        dict(zip(keys, (*each.named(video_names(pair)), each.confidence, each.status), strict=True))
         for pair, each in zip(listed, verdicts, strict=True)
     ]
 
 
 def pick(candidates: Any, given: Mapping[str, object]) -> int | list[int | None] | None:
     call = PickOptions.parse(given)
-    items = _listed(candidates)
+    items = as_list(candidates)
     nested = not any(map(_is_one_video, items))
-    scenarios = [_listed(item) for item in items] if nested else [items]
+    scenarios = [as_list(item) for item in items] if nested else [items]
     if _is_one_video(candidates) or not scenarios or not all(scenarios):
         raise GeoPhysError("pick takes a list of candidate videos, or a list of such lists")
     sources = [source for scenario in scenarios for source in scenario]
@@ -82,12 +82,12 @@ def member_values(videos: Any, given: Mapping[str, object]) -> "pd.DataFrame":
 
     call = ConfiguredOptions.parse(given)
     members = load_configuration(call, DEFAULT_FOR_PAIRS).members
-    sources = [source for _, source in _expanded(videos)]
+    sources = [source for _, source in expanded(videos)]
     values = _measure(sources, [], members, call).values
-    names = _names(sources)
+    names = video_names(sources)
     table: pd.DataFrame = members_table(list(map(str, names)), members, values).to_pandas()
     table = table.astype(dict.fromkeys(("video", *Member._fields), str))
-    if not all(map(_is_path, sources)):
+    if not all(map(is_path, sources)):
         table["video"] = np.repeat(np.array(names, dtype=object), len(members)).tolist()
     return table
 
@@ -102,34 +102,34 @@ def _measure(
     recipe = Recipe.of(members, options.sampling, runtime)
     videos = options.on_steps(describe(sources, runtime, options.source_fps), comparisons)
     measured = measure(videos, recipe, runtime, allow_still=options.allow_still)
-    report_problems(_names(sources), measured)
+    report_problems(video_names(sources), measured)
     return measured
 
 
-def _is_path(item: object) -> bool:
+def is_path(item: object) -> bool:
     return isinstance(item, str | os.PathLike)
 
 
 def _is_one_video(item: object) -> bool:
     """A path or an array of pixels, as against a list or a batch of videos."""
     is_pixels = hasattr(item, "shape") and 2 < len(item.shape) <= 4
-    return _is_path(item) or is_pixels or not isinstance(item, Iterable)
+    return is_path(item) or is_pixels or not isinstance(item, Iterable)
 
 
-def _listed(items: Any) -> list[Any]:
+def as_list(items: Any) -> list[Any]:
     return [items] if _is_one_video(items) else list(items)
 
 
-def _expanded(videos: Any, *, is_reference: bool = False) -> list[tuple[Entry, Source]]:
+def expanded(videos: Any, *, is_reference: bool = False) -> list[tuple[Entry, Source]]:
     """With each folder or list replaced by its videos. Arrays make one folder together."""
     found: list[tuple[Entry, Source]] = []
-    for item in _listed(videos):
-        entries = collect_videos([os.fspath(item)]) if _is_path(item) else [Entry("", "", "")]
+    for item in as_list(videos):
+        entries = collect_videos([os.fspath(item)]) if is_path(item) else [Entry("", "", "")]
         found += [(each._replace(is_reference=is_reference), each.path or item) for each in entries]
     if not found:
         raise GeoPhysError("the list of videos is empty")
     return found
 
 
-def _names(sources: Sequence[Any]) -> list[str | int]:
-    return [os.fspath(each) if _is_path(each) else place for place, each in enumerate(sources)]
+def video_names(sources: Sequence[Any]) -> list[str | int]:
+    return [os.fspath(each) if is_path(each) else place for place, each in enumerate(sources)]

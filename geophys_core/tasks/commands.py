@@ -5,12 +5,13 @@ from abc import abstractmethod
 from typing import ClassVar
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from geophys_core.reports.terminal import Summary, render
 from geophys_core.tasks.analysis import Analysis, plan_analysis, run_analysis
 from geophys_core.tasks.base import Task
 from geophys_core.tasks.detect import DetectTask
-from geophys_core.tasks.options import Options, UserPath
+from geophys_core.tasks.options import Device, Options, UserPath
 from geophys_core.tasks.pairs import PairsTask
 from geophys_core.tasks.running import plan_task, run_task
 from geophys_core.tasks.score import ScoreTask
@@ -54,6 +55,14 @@ class AnalysisCommand(Command, Analysis):
         findings = run_analysis(self, self.out)
         show(findings.summary)
         return int(findings.some_failed)
+
+
+class NoEncoderCommand(AnalysisCommand):
+    """These options would change nothing, so they have no flags."""
+
+    device: SkipJsonSchema[Device] = "auto"
+    weights: SkipJsonSchema[None] = None
+    frames_per_batch: SkipJsonSchema[None] = None
 
 
 class EncodingAnalysisCommand(AnalysisCommand):

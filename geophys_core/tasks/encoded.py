@@ -32,12 +32,16 @@ def store_kinds(wanted: Sequence[tuple[str, str, str]], runtime: Runtime) -> lis
     return [StoreKind(name, weights[name], prep, layer) for name, prep, layer in wanted]
 
 
+def encode_missing(demand: Demand, runtime: Runtime) -> None:
+    check_device(runtime.device)
+    fill(make_plan([demand], runtime.cache).needs, runtime)
+
+
 def encoded(demand: Demand, runtime: Runtime, *, allow_still: bool) -> Iterator[Encoded]:
     """Each video in turn, so that one video's stores are in memory at a time."""
     videos, sampling, kinds = demand
-    check_device(runtime.device)
     files = [video for video in videos if not video.in_memory]
-    fill(make_plan([Demand(files, sampling, kinds)], runtime.cache).needs, runtime)
+    encode_missing(Demand(files, sampling, kinds), runtime)
     for video in runtime.cache.with_findings(videos):
         stores = _stores(video, sampling, kinds, runtime) if clip_of(video, sampling) else {}
         if stores:

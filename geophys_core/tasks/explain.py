@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import Field, PrivateAttr
 
@@ -16,6 +16,7 @@ from geophys_core.stores.plan import Demand
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.runtime import Runtime
 from geophys_core.tasks.analysis import Analysis, Findings, run_analysis
+from geophys_core.tasks.calls import as_list, expanded, is_path
 from geophys_core.tasks.commands import EncodingAnalysisCommand
 from geophys_core.tasks.configurations import (
     DEFAULT_FOR_PAIRS,
@@ -25,6 +26,7 @@ from geophys_core.tasks.configurations import (
 )
 from geophys_core.tasks.measuring import describe
 from geophys_core.tasks.options import UserPaths
+from geophys_core.tasks.output import OutputFolder, refuse_inside
 from geophys_core.tasks.pairs import PairOptions, consecutive_pairs
 from geophys_core.video.sampling import Prep
 from geophys_core.video.sources import Source
@@ -54,7 +56,6 @@ class ExplainTask(PairOptions, Analysis):
 
     _given: Sequence[Source] = PrivateAttr(())
     """Python's own list, since arrays have no place among options."""
-    _explanation: "Explanation" = PrivateAttr()
 
     @cached_property
     def configuration(self) -> Configuration:
@@ -88,29 +89,23 @@ class ExplainTask(PairOptions, Analysis):
             kinds[kind._replace(prep=self.prep) if self.prep else usual] = None
         return list(kinds)
 
-    def analyse(self, folder: str, runtime: Runtime) -> Findings:
-        from geophys_core.reports.explanation_files import check_folder, write_explanation
+    def check_out(self, folder: str) -> None:
+        """Its heat-map clips would pass for videos to explain."""
+        refuse_inside(folder, self.videos)
+
+    def analyse(self, folder: OutputFolder, runtime: Runtime) -> Findings:
         from geophys_core.tasks.explaining import explain_demand
 
-        self._refuse_input_folders(folder)
-        check_folder(folder, self.file_names, self._paths())
+        folder.spare(self._paths())
         (demand,) = self.demands(runtime)
-        self._explanation, statuses = explain_demand(self, demand, runtime)
-        write_explanation(self._explanation, folder)
+        explanation, statuses = explain_demand(self, demand, runtime)
+        votes = {"votes.csv": explanation.pair.votes} if explanation.pair else {}
+        folder.write({**explanation.files(), **votes, "events.csv": explanation.event_table})
         steps = describe_steps(demand.videos, self.sampling)
-        return Findings([*self._explanation.summary(), *steps], statuses)
+        return Findings([*explanation.summary(), *steps], statuses, explanation)
 
     def _paths(self) -> list[str]:
         return [os.fspath(each) for each in self.sources if isinstance(each, str | os.PathLike)]
-
-    def _refuse_input_folders(self, folder: str) -> None:
-        for place in self.videos:
-            searched = Path(place).expanduser().resolve()
-            if Path(folder).resolve().is_relative_to(searched):
-                raise GeoPhysError(
-                    f"{folder} lies in {place}, where its heat-map clips would pass for your"
-                    " videos; write to another folder"
-                )
 
 
 class Explain(ExplainTask, EncodingAnalysisCommand):
@@ -119,16 +114,14 @@ class Explain(ExplainTask, EncodingAnalysisCommand):
 
 def explain(videos: Any, out: str | Path | None, given: Mapping[str, object]) -> "Explanation":
     """On Python's own arguments: paths, arrays, and lists of them."""
-    from geophys_core.tasks.calls import _expanded, _is_path, _listed
     from geophys_core.tasks.explaining import explain_demand
 
-    items = _listed(videos)
-    sources = [source for _, source in _expanded(items)]
-    places = [item if _is_path(item) else "<array>" for item in items]
+    items = as_list(videos)
+    sources = [source for _, source in expanded(items)]
+    places = [item if is_path(item) else "<array>" for item in items]
     task = ExplainTask.parse({**given, "videos": places})
     task._given = sources
     if out is not None:
-        run_analysis(task, os.fspath(out))
-        return task._explanation
+        return cast("Explanation", run_analysis(task, out).results)
     runtime = task.runtime()
     return explain_demand(task, task.demands(runtime)[0], runtime)[0]

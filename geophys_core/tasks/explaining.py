@@ -1,6 +1,5 @@
 """From videos' stores to their explanation."""
 
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -26,6 +25,7 @@ from geophys_core.stores.cache import StoreKind
 from geophys_core.stores.plan import Demand
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.runtime import Runtime
+from geophys_core.tasks.calls import video_names
 from geophys_core.tasks.encoded import Encoded, encoded
 from geophys_core.tasks.measuring import Measurements, report_problems
 from geophys_core.tasks.pairs import PairOptions
@@ -51,10 +51,7 @@ def explain_demand(
     """Also each video's status. Only the clips to be shown keep their heat maps in memory."""
     recipe = Recipe.of(task.members(), task.sampling, runtime)
     kinds = task.event_kinds(recipe)
-    names: list[Name] = [
-        os.fspath(source) if isinstance(source, str | os.PathLike) else place
-        for place, source in enumerate(task.sources)
-    ]
+    names = video_names(task.sources)
     measured = Measurements(np.full((2 * task.pair, len(recipe.members)), np.nan), [], [])
     rows, shown = [], []
     videos = encoded(demand, runtime, allow_still=task.allow_still)

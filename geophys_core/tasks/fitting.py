@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from geophys_core.arrays import Floats
+from geophys_core.arrays import Floats, Mask
 from geophys_core.decisions.bootstrap import FEWEST_CLUSTERS, Estimate
 from geophys_core.decisions.calibration import Metric, best_layer, choose_members
 from geophys_core.decisions.gaps import Resampler
@@ -21,9 +21,6 @@ from geophys_core.stores.runtime import Runtime
 from geophys_core.tasks.measuring import measure
 from geophys_core.video.sampling import PREPS, Sampling
 from geophys_core.video.sources import Video
-
-Mask = NDArray[np.bool_]
-"""[pairs]"""
 
 # On one pair every member is constant.
 FEWEST_TO_FIT = 2

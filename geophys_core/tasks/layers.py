@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from geophys_core.datasets.benchmarks import CANDIDATE_SET, PAIR_SETS, Index, VideoSet
 from geophys_core.datasets.folders import Entry, collect_videos
+from geophys_core.datasets.pairs import describe_order, is_pair_list, labelled_pairs
 from geophys_core.decisions.splits import tied_units
 from geophys_core.encoders.registry import ALL_LAYERS, ENCODERS
 from geophys_core.errors import GeoPhysError, require_known
@@ -19,33 +20,29 @@ from geophys_core.release.features import StoreName, released_name
 from geophys_core.release.layout import ReleasedFeatures, released_root, set_folders
 from geophys_core.reports.plan import describe_steps
 from geophys_core.reports.terminal import Summary
-from geophys_core.stores.fill import check_device, fill
 from geophys_core.stores.pixels import pixel_curvatures
-from geophys_core.stores.plan import Demand, make_plan
+from geophys_core.stores.plan import Demand
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.runtime import Runtime
 from geophys_core.tasks.analysis import Findings
 from geophys_core.tasks.commands import EncodingAnalysisCommand, show
 from geophys_core.tasks.configurations import check_member
-from geophys_core.tasks.encoded import store_kinds
+from geophys_core.tasks.encoded import encode_missing, store_kinds
 from geophys_core.tasks.measuring import describe, measure, report_problems
 from geophys_core.tasks.options import (
+    DATA_ROOT_HELP,
     ENCODER_CHOICES,
+    PAIRS_HELP,
     EncoderNames,
     MeasuringOptions,
     UserPath,
     UserPaths,
     Words,
 )
+from geophys_core.tasks.output import refuse_inside
 from geophys_core.tasks.score import by_folder
 from geophys_core.tasks.sweeps import FILE_NAMES, Sweep, tabulate
 from geophys_core.tasks.tabulating import Results, Tabulation
-from geophys_core.tasks.twins import (
-    DATA_ROOT_HELP,
-    PAIRS_HELP,
-    is_pair_list,
-    labelled_pairs,
-)
 from geophys_core.video.sampling import PREPS, Prep
 from geophys_core.video.time_step import Comparison, on_common_steps
 
@@ -185,6 +182,9 @@ class LayersTask(MeasuringOptions, Tabulation):
         files = filter(os.path.isfile, map(os.path.expanduser, lists))
         return list(dict.fromkeys([*files, *self._video_set.paths]))
 
+    def check_out(self, folder: str) -> None:
+        refuse_inside(folder, [self.pairs])
+
     def demands(self, runtime: Runtime) -> list[Demand]:
         if self.released():
             return []
@@ -199,8 +199,7 @@ class LayersTask(MeasuringOptions, Tabulation):
 
     def _from_videos(self, runtime: Runtime) -> Results:
         (demand,) = self.demands(runtime)
-        check_device(runtime.device)
-        fill(make_plan([demand], runtime.cache).needs, runtime)
+        encode_missing(demand, runtime)
         prep, (_, index, paths) = self.prep or "direct", self._video_set
         members = [self._members(name, prep, ENCODERS[name].layers) for name in self._backbones()]
         recipe = Recipe.of([each for own in members for each in own], self.sampling, runtime)
@@ -224,8 +223,8 @@ class LayersTask(MeasuringOptions, Tabulation):
             for own, values in zip(members, parts, strict=True)
         ]
         notes: Summary = [f"Videos: {len(paths)}. Left out: {len(paths) - len(usable)}."]
-        if self.pairs and not is_pair_list(self.pairs):
-            notes.append(f"The first in sorted order, such as {paths[0]}, counts as plausible.")
+        if self.pairs:
+            notes += describe_order(self.pairs, paths)
         notes += describe_steps(demand.videos, self.sampling)
         return tabulate(sweeps, Findings(notes, measured.status))
 

@@ -67,6 +67,11 @@ Device = Annotated[str, BeforeValidator(str), AfterValidator(_known_device)]
 Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 ENCODER_CHOICES = ", ".join(ENCODERS)
+PAIRS_HELP = (
+    "A folder of <case>/ folders with two videos each, the plausible one first in sorted order;"
+    " or a JSON list of labelled pairs."
+)
+DATA_ROOT_HELP = "The folder that a pair list's paths start from (default: the list's own)."
 
 
 class Options(BaseModel):

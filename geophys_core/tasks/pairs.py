@@ -7,10 +7,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from geophys_core.datasets.benchmarks import VideoSet, pair_set
-from geophys_core.datasets.folders import Entry, grouped_videos
+from geophys_core.datasets.benchmarks import Pair, VideoSet
+from geophys_core.datasets.folders import Entry
+from geophys_core.datasets.pairs import case_videos, describe_order, listed_pairs
+from geophys_core.decisions.splits import tied_units
 from geophys_core.decisions.vote import accuracy, cell_numbers, vote
-from geophys_core.errors import GeoPhysError
 from geophys_core.geometry.members import Member
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary
@@ -22,7 +23,7 @@ from geophys_core.tasks.configurations import (
     require_scales,
 )
 from geophys_core.tasks.measuring import Measurements
-from geophys_core.tasks.options import ConfiguredOptions, UserPath
+from geophys_core.tasks.options import DATA_ROOT_HELP, ConfiguredOptions, UserPath
 from geophys_core.video.time_step import Comparison
 
 
@@ -44,6 +45,11 @@ class Verdict(NamedTuple):
 
 def consecutive_pairs(videos: int) -> Iterable[Comparison]:
     return ([[first, first + 1]] for first in range(0, videos, 2))
+
+
+def scenes(pairs: Sequence[Pair]) -> list[int]:
+    """Pairs that share a scene or a video are not independent, and get one number."""
+    return list(map(int, tied_units([(pair[:2], pair.vi, pair.ii) for pair in pairs])))
 
 
 class PairOptions(ConfiguredOptions):
@@ -79,38 +85,32 @@ class PairsTask(PairOptions, Task):
     pairs: UserPath | None = Field(
         None, description="In place of --videos: a JSON list of labelled pairs, as the authors'."
     )
-    data_root: UserPath | None = Field(None, description="The folder that its paths start from.")
+    data_root: UserPath | None = Field(None, description=DATA_ROOT_HELP)
     labelled: bool = Field(
         False, description="The first video in sorted order is the plausible one: print accuracy."
     )
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if bool(self.videos) == bool(self.pairs) or bool(self.pairs) != bool(self.data_root):
-            raise ValueError("give --videos, or else --pairs with --data-root")
+        if bool(self.videos) == bool(self.pairs):
+            raise ValueError("give --videos, or else --pairs")
+        if self.data_root and not self.pairs:
+            raise ValueError("--data-root goes with --pairs")
         return self
 
     @cached_property
     def listed(self) -> VideoSet:
-        return pair_set("", self.data_root or "", self.pairs)
+        return listed_pairs(self.pairs or "", self.data_root)
 
     def entries(self) -> list[Entry]:
-        if not self.videos:
-            _, index, paths = self.listed
-            return [
-                Entry("/".join(pair[:4]), index.videos[row], paths[row])
-                for pair in index.pairs
-                for row in (pair.vi, pair.ii)
-            ]
-        cases = grouped_videos(self.videos, "case")
-        for case, videos in cases.items():
-            if len(videos) != 2:
-                names = ", ".join(video.name for video in videos[:5])
-                raise GeoPhysError(
-                    f"case {case} in {self.videos} has {len(videos)} video"
-                    f"{'s' * (len(videos) > 1)} ({names}); a pair needs exactly two"
-                )
-        return [video for videos in cases.values() for video in videos]
+        if self.videos:
+            return case_videos(self.videos, labelled=self.labelled)
+        _, index, paths = self.listed
+        return [
+            Entry("/".join(pair[:4]), index.videos[row], paths[row])
+            for pair in index.pairs
+            for row in (pair.vi, pair.ii)
+        ]
 
     def comparisons(self, entries: Sequence[Entry]) -> Iterable[Comparison]:
         return consecutive_pairs(len(entries))
@@ -133,10 +133,8 @@ class PairsTask(PairOptions, Task):
                 f"Accuracy: {(right + undecided / 2) / len(rows):.1%} ({right} of {len(rows)}"
                 f" right, {undecided} undecided counted as half)."
             )
-        if self.labelled and not self.pairs:
-            summary.append(
-                f"The first in sorted order, such as {entries[0].path}, counts as plausible."
-            )
+        if self.labelled and self.videos:
+            summary += describe_order(self.videos, [entries[0].path])
         if self.pairs:
             credit = np.array([0.5 if each is None else each for each, _ in verdicts], np.float64)
             macro, micro = accuracy(credit, [pair.group for pair in self.listed.roles.pairs])

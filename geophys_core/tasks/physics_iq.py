@@ -3,10 +3,10 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import BeforeValidator, Field, model_validator
 
 from geophys_core.errors import GeoPhysError
 from geophys_core.physics_iq import tables
@@ -26,15 +26,15 @@ from geophys_core.physics_iq.models import (
     record_of_picks,
     recorded_candidates,
 )
-from geophys_core.physics_iq.output import Content, check_ours, check_outside, replace_results
 from geophys_core.physics_iq.scores import STILL_FRAME, official_metrics
 from geophys_core.physics_iq.summary import describe_asides, describe_candidates, describe_models
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary
 from geophys_core.stores.runtime import Runtime
-from geophys_core.tasks.analysis import RECORD_NAME, Analysis, Findings, run_analysis
-from geophys_core.tasks.commands import AnalysisCommand
-from geophys_core.tasks.options import Device, UserPath, UserPaths, split_commas
+from geophys_core.tasks.analysis import Analysis, Findings, run_analysis
+from geophys_core.tasks.commands import NoEncoderCommand
+from geophys_core.tasks.options import UserPath, UserPaths, split_commas
+from geophys_core.tasks.output import Content, OutputFolder, refuse_inside
 
 if TYPE_CHECKING:
     from pydantic import JsonValue
@@ -46,6 +46,11 @@ Second = Annotated[float, Field(ge=0, le=1e6)]
 
 def _official(flag: str) -> "dict[str, JsonValue]":
     return {"other_flags": [flag]}
+
+
+def _files_of(model: str, folder: str) -> tuple[str, str]:
+    """As the official program names a model's table and scores."""
+    return os.path.join(folder, f"{model}.csv"), os.path.join(folder, f"{model}_metrics.json")
 
 
 class _Results(NamedTuple):
@@ -102,8 +107,6 @@ class PhysicsIQTask(Analysis):
         json_schema_extra=_official("--n_process"),
     )
 
-    _results: _Results = PrivateAttr()
-
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         count = len(self.videos or ()) + len(self.picks or ()) + bool(self.candidates)
@@ -158,7 +161,8 @@ class PhysicsIQTask(Analysis):
         videos = [path for model in self._models(benchmark) for path in model.paths]
         return list(dict.fromkeys([*map(os.path.expanduser, sheets), *videos, *benchmark.files()]))
 
-    def _score(self, benchmark: Benchmark, models: list[Model], runtime: Runtime) -> _Results:
+    def _score(self, benchmark: Benchmark, runtime: Runtime) -> _Results:
+        models = self._models(benchmark)
         variant, categories = self._variant(benchmark), read_categories(self.descriptions)
         if self.workers:
             runtime = replace(runtime, threads=min(self.workers, runtime.workers))
@@ -183,61 +187,51 @@ class PhysicsIQTask(Analysis):
         ]
         return _Results(scored, made, Findings(summary, statuses))
 
-    def _official_stem(self, benchmark: Benchmark, model: str) -> str:
+    def _official_folder(self, benchmark: Benchmark) -> str:
         variant = self._variant(benchmark)
         data = FOLDER_NAMES[variant] if variant else os.path.basename(benchmark.folder)
-        return os.path.join(data, "results", model)
+        return os.path.join(data, "results")
 
-    def check_out(self, out: str) -> None:
-        """Before the folder is made."""
-        official = os.path.join(out, os.path.dirname(self._official_stem(Benchmark(self.data), "")))
+    def check_out(self, folder: str) -> None:
+        official = os.path.join(folder, self._official_folder(Benchmark(self.data)))
         picked = map(self._picked_from, self.picks or ())
-        read = [self.data, *(self.videos or ()), *picked, *filter(None, [self.candidates])]
-        check_outside([out, official], read)
+        read = [self.data, *(self.videos or ()), *picked, self.candidates]
+        refuse_inside(folder, read)
+        refuse_inside(official, read)
 
-    def analyse(self, folder: str, runtime: Runtime) -> Findings:
-        self.check_out(folder)
+    def planned_files(self) -> list[str]:
+        official = self._official_folder(Benchmark(self.data))
+        names = model_names(self.videos or [], self.picks or [])
+        names += [STILL_FRAME] * self.still_baseline
+        return [*self.file_names, *(each for name in names for each in _files_of(name, official))]
+
+    def analyse(self, folder: OutputFolder, runtime: Runtime) -> Findings:
         benchmark = Benchmark(self.data)
-        models = self._models(benchmark)
-        names = [model.name for model in models] + [STILL_FRAME] * self.still_baseline
-        stems = {name: self._official_stem(benchmark, name) for name in names}
-        official = [
-            stem + ending for stem in stems.values() for ending in (".csv", "_metrics.json")
-        ]
-        check_ours(folder, [*self.file_names, RECORD_NAME, *official])
-
-        scored, made, findings = self._results = self._score(benchmark, models, runtime)
+        scored, made, findings = self._score(benchmark, runtime)
         files: dict[str, Content] = {
             f"{name}.csv": table for name, table in made.items() if table.rows or name != "problems"
         }
         # The official files have no way to say that scenes are missing.
         for model in (model for model in scored if all(clip.result for clip in model.clips)):
-            metrics = official_metrics(tables.quantities_of(model.clips))
-            files[f"{stems[model.name]}.csv"] = tables.official_table(model)
-            files[f"{stems[model.name]}_metrics.json"] = metrics
-        replace_results(folder, files, [RECORD_NAME])
-        return findings
+            table, metrics = _files_of(model.name, self._official_folder(benchmark))
+            files[table] = tables.official_table(model)
+            files[metrics] = official_metrics(tables.quantities_of(model.clips))
+        folder.write(files)
+        return findings._replace(results=made)
 
-    def call(self, out: str | None) -> dict[str, Any]:
+    def call(self, out: str | Path | None) -> dict[str, Any]:
         """What `geophys.physics_iq` returns."""
-        import pandas as pd
-
         if out is None:
-            benchmark = Benchmark(self.data)
-            self._results = self._score(benchmark, self._models(benchmark), self.runtime())
+            made = self._score(Benchmark(self.data), self.runtime()).tables
         else:
-            self.check_out(out)
-            run_analysis(self, out)
-        frames = {
-            name: pd.DataFrame(list(table.rows), columns=list(table.columns))
-            for name, table in self._results.tables.items()
-        }
+            made = run_analysis(self, out).results
+        frames = {name: table.frame() for name, table in made.items()}
         for flag in ("identical_takes", "no_motion"):
             frames["scenes"][flag] = frames["scenes"][flag] == "true"
         return {name: frames.get(name) for name in TABLES}
 
 
-class PhysicsIQ(PhysicsIQTask, AnalysisCommand):
+class PhysicsIQ(NoEncoderCommand, PhysicsIQTask):
     """It also takes the official program's flags."""
 
     data: UserPath = Field(
@@ -264,10 +258,6 @@ class PhysicsIQ(PhysicsIQTask, AnalysisCommand):
         description="Accepted as the official program's flag; it changes nothing.",
         json_schema_extra=_official("--lazy_integrity"),
     )
-    # No encoder runs, so these have no flags.
-    device: SkipJsonSchema[Device] = "auto"
-    weights: SkipJsonSchema[None] = None
-    frames_per_batch: SkipJsonSchema[None] = None
 
     @model_validator(mode="before")
     @classmethod
@@ -282,7 +272,3 @@ class PhysicsIQ(PhysicsIQTask, AnalysisCommand):
         if data is None:
             data = os.path.join(base or "", FOLDER_NAMES[variant or "verified"])
         return {**given, "data": data, **({"variant": variant} if variant else {})}
-
-    def run(self) -> int:
-        self.check_out(self.out)
-        return super().run()

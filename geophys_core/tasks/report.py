@@ -10,6 +10,7 @@ from geophys_core.errors import GeoPhysError
 from geophys_core.files import replacing
 from geophys_core.tasks.commands import Command, show
 from geophys_core.tasks.options import CacheOptions, UserPath
+from geophys_core.tasks.output import checked_file
 
 PAGE_NAME = "report.html"
 OUR_MARK = b'<meta name="generator" content="GeoPhys'
@@ -48,13 +49,10 @@ class Report(Command):
         if not os.path.isdir(folder := os.path.expanduser(self.results)):
             fault = "is a file; name its folder" if os.path.exists(folder) else "does not exist"
             raise GeoPhysError(f"{self.results} {fault}")
-        path = os.path.expanduser(self.out or os.path.join(folder, PAGE_NAME))
-        if os.path.isdir(path) or not path.lower().endswith((".html", ".htm")):
-            raise GeoPhysError(f"--out names a file that ends in .html, and {path} is not one")
-        if not self.out and os.path.exists(path):
-            with open(path, "rb") as file:
-                if OUR_MARK not in file.read(1000):
-                    raise GeoPhysError(f"{path} is here already and is not ours; choose with --out")
+        if self.out and not self.out.lower().endswith((".html", ".htm")):
+            raise GeoPhysError(f"--out names a file that ends in .html, and {self.out} is not one")
+        usual = os.path.join(folder, PAGE_NAME)
+        path = checked_file(self.out, usual, "page", lambda start: OUR_MARK in start, self)
         write_report(self.results, path)
         return path
 

@@ -191,7 +191,8 @@ class ScoreTask(ScoreOptions, Task):
                 "A folder scored alone has a mean of 0.5. To compare models, name each one's folder"
                 " or give a reference."
             )
-        summary += describe_differences(paired_differences(row[:3] for row in rows))
+        scored = ((row[0], row[1], float(row[2])) for row in rows)
+        summary += describe_differences(paired_differences(scored))
         if self.save_reference:
             summary.append(f"The reference is saved in {self.save_reference}.")
         return Outcome(Table(self.columns, rows), summary)

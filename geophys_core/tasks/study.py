@@ -10,28 +10,27 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import Field, model_validator
 
 from geophys_core.audit.design import Matchup, balanced_matchups
-from geophys_core.audit.key import CODE, KEY_NAME, Clip, extend_key
+from geophys_core.audit.key import CODE, KEY_NAME, MATCHUPS_NAME, Clip, extend_key, is_key
 from geophys_core.audit.names import Names, scenes_of, short_names
-from geophys_core.audit.own_files import refuse_foreign_files
 from geophys_core.datasets.folders import collect_videos
-from geophys_core.errors import GeoPhysError
-from geophys_core.files import fingerprint, replacing
-from geophys_core.physics_iq.output import check_outside
+from geophys_core.errors import MOST_NAMED, GeoPhysError
+from geophys_core.files import fingerprint
 from geophys_core.progress import track
 from geophys_core.reports.pages import render_page
-from geophys_core.reports.tables import Table, write_csv
+from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary, size_in_words
 from geophys_core.stores.runtime import Runtime
-from geophys_core.tasks.analysis import RECORD_NAME, Analysis, Findings, run_analysis
+from geophys_core.tasks.analysis import Analysis, Findings, run_analysis
+from geophys_core.tasks.commands import NoEncoderCommand
 from geophys_core.tasks.measuring import describe
-from geophys_core.tasks.no_encoder import NoEncoderCommand
 from geophys_core.tasks.options import Rate, UserPath, UserPaths
+from geophys_core.tasks.output import OutputFolder, refuse_inside
 from geophys_core.video.sources import Video
 
-MATCHUPS, FOR_RATERS = "matchups.csv", "for_raters"
+FOR_RATERS = "for_raters"
 PAGE = f"{FOR_RATERS}/index.html"
 COLUMNS = ("scene", "model_a", "model_b", "clip_a", "clip_b")
 BLIND_QUESTION = "Which video is more realistic?"
@@ -41,7 +40,6 @@ REAL = ""
 # Any rate shown at this one looks as it does on most screens.
 SCREEN_FPS = 60.0
 NOTABLE_CUT = 0.9
-MOST_NAMED = 3
 
 Files = dict[str, dict[str, str]]
 """scene -> model -> path"""
@@ -63,7 +61,8 @@ class _Footage(NamedTuple):
 class StudyTask(Analysis):
     """Write a page on which people vote between clips."""
 
-    file_names = (MATCHUPS, KEY_NAME, PAGE)
+    # The key and the clips outlast a run, so the folder's list, whose files go, leaves them out.
+    file_names = (MATCHUPS_NAME, PAGE)
 
     videos: UserPaths = Field(
         description="One folder for each model. Clips of one scene have the same name."
@@ -89,8 +88,6 @@ class StudyTask(Analysis):
         " away.",
     )
 
-    _remarks: list[str] = PrivateAttr()
-
     @model_validator(mode="after")
     def _two_models(self) -> Self:
         if len(self.videos) < 2:
@@ -102,8 +99,12 @@ class StudyTask(Analysis):
     def input_files(self) -> list[str]:
         return [*(entry.path for entry in collect_videos(self.videos)), *self._real().values()]
 
-    def analyse(self, folder: str, runtime: Runtime) -> Findings:
-        self._check_folder(folder)
+    def check_out(self, folder: str) -> None:
+        refuse_inside(folder, [*self.videos, self.real])
+        if os.path.lexists(key := os.path.join(folder, KEY_NAME)) and not is_key(key):
+            raise GeoPhysError(f"{key} is here already and is no study's key; choose another --out")
+
+    def analyse(self, folder: OutputFolder, runtime: Runtime) -> Findings:
         models = short_names([os.path.abspath(os.path.expanduser(each)) for each in self.videos])
         files, remarks = self._files(models)
         models.sort()
@@ -126,33 +127,22 @@ class StudyTask(Analysis):
         random = np.random.default_rng([self.seed, int(footage.secret, 16)])
         chosen = balanced_matchups(present, self.matchups, random)
         named = [(scenes[each.scene], models[each.left], models[each.right]) for each in chosen]
-        remarks += [*left_out, *self._write(Path(folder), footage, named, runtime)]
-        self._remarks = remarks
+        remarks += [*left_out, *self._write(folder, footage, named, runtime)]
         summary = _describe(models, present.sum(1).tolist(), chosen)
-        page, key = os.path.join(folder, FOR_RATERS), os.path.join(folder, KEY_NAME)
+        page, key = os.path.join(folder.path, FOR_RATERS), os.path.join(folder.path, KEY_NAME)
         weight = sum(each.stat().st_size for each in Path(page).rglob("*"))
         advice = [
             f"Send only the folder {page} ({size_in_words(weight)}); raters open its index.html.",
             f"Keep {key}: the saved votes name no model, and `geophys audit` reads them with it.",
         ]
-        return Findings([*summary, *remarks, *advice], list(statuses.values()))
+        return Findings([*summary, *remarks, *advice], list(statuses.values()), remarks)
 
     def call(self, out: str | Path) -> dict[str, Any]:
         """What `geophys.study` returns."""
-        run_analysis(self, os.fspath(out))
+        remarks = run_analysis(self, out).results
         names = {"page": PAGE, "for_raters": FOR_RATERS, "key": KEY_NAME}
         paths = {name: str(Path(out, each).expanduser()) for name, each in names.items()}
-        return {**paths, "remarks": self._remarks}
-
-    def _check_folder(self, folder: str) -> None:
-        check_outside([folder], [*self.videos, *filter(None, [self.real])])
-        marks = {
-            MATCHUPS: ",".join(COLUMNS),
-            KEY_NAME: "clip-",
-            PAGE: "<title>Video comparison",
-            RECORD_NAME: '"task": "study"',
-        }
-        refuse_foreign_files(folder, marks)
+        return {**paths, "remarks": remarks}
 
     def _real(self) -> dict[str, str]:
         """The paths of the real recordings, by name."""
@@ -242,19 +232,23 @@ class StudyTask(Analysis):
         return _Footage(usable, videos, secret), remarks
 
     def _write(
-        self, folder: Path, footage: _Footage, named: list[tuple[str, str, str]], runtime: Runtime
+        self,
+        folder: OutputFolder,
+        footage: _Footage,
+        named: list[tuple[str, str, str]],
+        runtime: Runtime,
     ) -> list[str]:
         """From each matchup's scene, left model and right model. Returns remarks."""
         shown = sorted({(scene, model) for scene, *pair in named for model in pair})
         real = {(scene, REAL) for scene, _ in shown if self.real}
-        clips = folder / FOR_RATERS / "clips"
+        clips = Path(folder.path, FOR_RATERS, "clips")
         names, remarks = self._write_clips(clips, footage, {*shown, *real}, runtime)
         paths = [footage.files[scene][model] for scene, model in shown]
         key = [
             Clip(footage.code(*clip), *clip, path, footage.videos[path].digest)
             for clip, path in zip(shown, paths, strict=True)
         ]
-        extend_key(str(folder / KEY_NAME), key)
+        extend_key(os.path.join(folder.path, KEY_NAME), key)
         question = " ".join((self.question or "").split())
         study: dict[str, object] = {
             "question": question or (REAL_QUESTION if self.real else BLIND_QUESTION),
@@ -269,9 +263,7 @@ class StudyTask(Analysis):
             ],
         }
         study["id"] = fingerprint(study)
-        with replacing(folder / PAGE) as partial:
-            page = render_page("study.html", study=study, shows_real=bool(self.real))
-            partial.write_text(page, encoding="utf-8")
+        page = render_page("study.html", study=study, shows_real=bool(self.real))
         # One time for all, so that the files' ages do not group them by model.
         now = time.time()
         for path in clips.glob("*.mp4"):
@@ -280,7 +272,7 @@ class StudyTask(Analysis):
             elif CODE.fullmatch(path.stem):
                 path.unlink()
         rows = [(*each, *(footage.code(each[0], model) for model in each[1:])) for each in named]
-        write_csv(folder / MATCHUPS, Table(COLUMNS, rows))
+        folder.write({PAGE: page.encode(), MATCHUPS_NAME: Table(COLUMNS, rows)})
         return remarks
 
     def _write_clips(

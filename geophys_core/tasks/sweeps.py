@@ -16,11 +16,12 @@ from geophys_core.encoders.registry import ENCODERS
 from geophys_core.geometry.members import Member
 from geophys_core.reports import depth
 from geophys_core.reports.figures import in_words
+from geophys_core.reports.plots import plot_files
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary
 from geophys_core.tasks.analysis import Findings
-from geophys_core.tasks.tabulating import LongTable, Results, plot_files
-from geophys_core.tasks.twins import scenes
+from geophys_core.tasks.pairs import scenes
+from geophys_core.tasks.tabulating import LongTable, Results
 from geophys_core.video.sampling import PREPS
 
 if TYPE_CHECKING:

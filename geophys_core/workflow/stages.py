@@ -30,6 +30,7 @@ from geophys_core.tasks.analysis import Analysis, run_analysis
 from geophys_core.tasks.base import Task
 from geophys_core.tasks.measuring import Measurements, assemble, report_problems
 from geophys_core.tasks.options import MachineOptions
+from geophys_core.tasks.output import hand_over
 from geophys_core.video.sampling import Sampling
 from geophys_core.video.sources import Video
 from geophys_core.workflow.orders import Finished, Plans, read_json
@@ -212,6 +213,7 @@ def analyse(plan_file: str, job: str, main_file: str, threads: int) -> None:
         runtime.device = "cpu"  # On a cluster this job holds no GPU, should a store be lacking.
     # Taken first, so that an input which changes meanwhile has the job run again.
     state = analysis_state(task, task.demands(runtime))
+    hand_over(os.path.dirname(main_file), task.task_name())
     findings = run_analysis(task, os.path.dirname(main_file), runtime)
     log.info("%s", render([f"Job {job}", *findings.summary]))
     plans.record(job, Finished(Path(plan_file).stem, state, tuple(plan["receipts"])))

@@ -65,7 +65,7 @@ def test_names_that_fit_two_scenes_or_none_are_counted_and_named(cli):
     assert Path("out/agreement.png").read_bytes().startswith(b"\x89PNG")
 
     assert cli("audit", "--higher-is-better", "m.csv", "--out", "out").status == 0
-    names = {path.name for path in Path("out").iterdir()}
+    names = {path.name for path in Path("out").glob("[!.]*")}
     assert names == {"leaderboard.csv", "scenes.csv", "remarks.csv", "run.json"}
 
 

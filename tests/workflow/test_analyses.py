@@ -57,6 +57,21 @@ def test_analyses_share_one_decode_equal_their_commands_and_redo_only_what_chang
     ]
 
 
+def test_a_job_given_another_task_keeps_its_folder_and_a_studys_key(tmp_path):
+    write_groups("models", dict.fromkeys("ab", 2))
+    Path("metric.csv").write_text("scene,model,value\ns,x,1\ns,y,2\n")
+    folder = Folder(tmp_path, range(2), jobs={"job": SCORE})
+    folder.run()
+    folder.configure(jobs={"job": {"task": "study", "videos": ["models/a", "models/b"]}})
+    folder.run()
+    key = Path("results/job/key.csv").read_bytes()
+    folder.configure(jobs={"job": {"task": "audit", "higher_is_better": "metric.csv"}})
+    folder.run()
+    assert json.loads(Path("results/job/run.json").read_bytes())["task"] == "audit"
+    assert not Path("results/job/matchups.csv").exists()
+    assert Path("results/job/key.csv").read_bytes() == key
+
+
 def test_one_run_goes_from_candidates_to_the_official_score_and_its_audit(tmp_path, shared, cli):
     miniature = shared / "golden/physics-iq"
     data = str(miniature / "physics-IQ-benchmark-verified")

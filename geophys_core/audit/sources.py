@@ -4,17 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from geophys_core.audit.key import KEY_NAME
-from geophys_core.audit.metrics import (
-    GEOPHYS_SCORE,
-    Metric,
-    geophys_metric,
-    own_metric,
-)
+from geophys_core.audit.key import KEY_NAME, MATCHUPS_NAME
+from geophys_core.audit.metrics import GEOPHYS_SCORE, Metric, geophys_metric, own_metric
+from geophys_core.audit.physics_iq import physics_iq_metric
 from geophys_core.datasets.sheets import read_sheet
 from geophys_core.errors import GeoPhysError
 from geophys_core.stores.runtime import Runtime
-from geophys_core.tasks.audit_physics_iq import physics_iq_metric
 
 TABLE_NAMES = ("scenes.csv", "scores.csv")
 VOTE_SUFFIXES = (".csv", ".tsv")
@@ -43,7 +38,7 @@ def vote_files(places: Sequence[str]) -> list[str]:
                 for path in sorted(found[0].iterdir())
                 if path.suffix.lower() in VOTE_SUFFIXES
                 and not path.name.startswith((".", "~$"))
-                and path.name not in (KEY_NAME, "matchups.csv")
+                and path.name not in (KEY_NAME, MATCHUPS_NAME)
             ]
         if not found:
             raise GeoPhysError(f"no CSV files of votes in {place}")
