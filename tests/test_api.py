@@ -12,6 +12,7 @@ import torch
 import geophys
 from geophys_core.encoders import engine
 from geophys_core.geometry.members import Member
+from geophys_core.stores import identity
 from tests.clips import draw, write_clip, write_groups, write_lossless, write_video
 from tests.conftest import run_process
 
@@ -162,7 +163,8 @@ def test_models_stay_loaded_and_a_callers_torch_settings_change_nothing(monkeypa
     pd.testing.assert_frame_equal(geophys.measure(draw(0, 4), **SMALL), inside)
 
 
-def test_a_cached_call_imports_neither_torch_nor_a_decoder():
+def test_a_cached_call_imports_neither_torch_nor_a_decoder(monkeypatch):
+    monkeypatch.setattr(identity, "SETTLING_NANOSECONDS", 0)  # Young files are read again.
     expected = geophys.compare(write_clip("a.mp4", 0), write_clip("b.mp4", 1), **SMALL)
     script = (
         "import geophys, json, sys;"
