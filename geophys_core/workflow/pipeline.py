@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, get_args
 from geophys_core.errors import GeoPhysError, explain
 from geophys_core.files import read_memo
 from geophys_core.machine import gpus_to_share
+from geophys_core.reports.run_record import RECORD_NAME
 from geophys_core.reports.terminal import log_to, render
 from geophys_core.tasks.analysis import Analysis
 from geophys_core.tasks.base import Task
@@ -64,7 +65,7 @@ class Pipeline:
         return self.result("logs", f"{name}.log")
 
     def job_outputs(self) -> list[str]:
-        collected = ("members.parquet", "videos.csv", "run.json")
+        collected = ("members.parquet", "videos.csv", RECORD_NAME)
         mains = [self.settings.main_file(job, task) for job, task in self.tasks.items()]
         return mains + [self.result(job, name) for job in self.table_tasks for name in collected]
 
@@ -128,7 +129,7 @@ class Pipeline:
         lines = []
         for job, task in self.tasks.items():
             table = self.settings.main_file(job, task)
-            if os.path.exists(record := self.result(job, "run.json")):
+            if os.path.exists(record := self.result(job, RECORD_NAME)):
                 counts = read_json(record)["counts"]
                 statuses = get_args(Status)
                 tally = ", ".join(f"{counts[each]} {each}" for each in statuses if each in counts)

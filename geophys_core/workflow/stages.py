@@ -17,7 +17,6 @@ from geophys_core.encoders.weights import fetch_weights
 from geophys_core.errors import GeoPhysError, explain
 from geophys_core.files import write_json
 from geophys_core.machine import gpu_to_ourselves, gpus_to_share, visible_gpus
-from geophys_core.reports.run_record import run_record
 from geophys_core.reports.tables import Table, write_csv
 from geophys_core.reports.terminal import log_to, render
 from geophys_core.stores.cache import StoreKind
@@ -30,7 +29,7 @@ from geophys_core.tasks.analysis import Analysis, run_analysis
 from geophys_core.tasks.base import Task
 from geophys_core.tasks.measuring import Measurements, assemble, report_problems
 from geophys_core.tasks.options import MachineOptions
-from geophys_core.tasks.output import hand_over
+from geophys_core.tasks.output import hand_over, write_record
 from geophys_core.video.sampling import Sampling
 from geophys_core.video.sources import Video
 from geophys_core.workflow.orders import Finished, Plans, read_json
@@ -170,8 +169,7 @@ def collect(
     del runtime.counts["videos_hashed"]  # That is the planner's work, dry runs included.
     seconds["collect"] = time.perf_counter() - started
     runtime.weights_used |= recipe.weights
-    record = run_record(task.task_name(), task.model_dump(), runtime, measured.status, seconds)
-    write_json(record_file, record, indent=2)
+    write_record(record_file, task, runtime, measured.status, seconds)
     state = job_state(task, recipe, entries, videos)
     plans.record(job, Finished(Path(plan_file).stem, state, receipts))
     plans.tidy(job)
