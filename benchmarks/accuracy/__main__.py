@@ -4,14 +4,17 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from benchmarks.accuracy import blur, configurations, robustness
+from benchmarks.accuracy import blur, configurations, matching, robustness
 
 PARTS = {
-    "configurations": configurations.quick_encoders,
+    "configurations": configurations.accuracy_by_kind,
     "robustness": robustness.one_side_changed,
     "blur-tuning": partial(blur.other_forms, half="tuning"),
     "blur-reporting": partial(blur.other_forms, half="reporting"),
-    "large": configurations.large_encoder,
+    "generated": lambda _: blur.generated_clips(options.generated),
+    "matching-tuning": partial(matching.simulated, half="tuning"),
+    "matching-reporting": partial(matching.simulated, half="reporting"),
+    "matching-generated": lambda _: matching.generated(options.generated),
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.accuracy", description=__doc__)
@@ -22,6 +25,13 @@ parser.add_argument(
     default=Path("results/simulated"),
     metavar="DIR",
     help="Where the benchmark is, or is to be rendered (default: results/simulated).",
+)
+parser.add_argument(
+    "--generated",
+    type=Path,
+    default=Path("../shared/videos/candidates"),
+    metavar="DIR",
+    help="A generator's clips, as <scenario>/*.mp4 (default: ../shared/videos/candidates).",
 )
 options = parser.parse_args()
 if unknown := set(options.parts) - PARTS.keys():

@@ -23,20 +23,11 @@ from geophys_core.arrays import Floats
 from geophys_core.datasets.benchmarks import PAIR_SETS
 from geophys_core.tasks.configurations import SHIPPED
 
-SCENES_FOR_LARGE = 6
+ENCODER_CHOICES = (QUICK_ENCODERS[:1], QUICK_ENCODERS[1:], QUICK_ENCODERS)
 
 
-def quick_encoders(folder: Path) -> None:
-    choices = [QUICK_ENCODERS[:1], QUICK_ENCODERS[1:], QUICK_ENCODERS]
-    _report(read_pairs(folder, "reporting"), choices)
-
-
-def large_encoder(folder: Path) -> None:
-    choices = [["dinov2-small"], ["dinov2"], QUICK_ENCODERS, ["dinov2", "vonenet"]]
-    _report(read_pairs(folder, "reporting", SCENES_FOR_LARGE), choices)
-
-
-def _report(pairs: Sequence[Pair], choices: Sequence[Sequence[str]]) -> None:
+def accuracy_by_kind(folder: Path) -> None:
+    pairs = read_pairs(folder, "reporting")
     kind_of = np.array([pair.kind for pair in pairs])
     kinds = sorted(set(kind_of))
     rows = [
@@ -46,7 +37,7 @@ def _report(pairs: Sequence[Pair], choices: Sequence[Sequence[str]]) -> None:
             percent(over_scenes(credit, pairs)),
             *(percent(proportion(credit[kind_of == kind])) for kind in kinds),
         ]
-        for encoders in choices
+        for encoders in ENCODER_CHOICES
         for name, credit in _credits(pairs, encoders)
     ]
     print(f"Percent right of {len(pairs)} pairs, with 95% intervals.\n")

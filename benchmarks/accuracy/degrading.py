@@ -33,7 +33,7 @@ class Footage(NamedTuple):
         return self._replace(frames=list(map(change, self.frames)))
 
 
-def _blurred(clip: Footage, share: float) -> Footage:
+def blurred(clip: Footage, share: float) -> Footage:
     """By a Gaussian whose deviation is this share of the picture's height."""
     return clip.each(lambda frame: cv2.GaussianBlur(frame, (0, 0), share * len(frame)))
 
@@ -58,8 +58,8 @@ def _shaken(clip: Footage) -> Footage:
 
 
 CHANGES: dict[str, Callable[[Footage], Footage]] = {
-    "light blur": partial(_blurred, share=0.005),
-    "heavy blur": partial(_blurred, share=0.015),
+    "light blur": partial(blurred, share=0.005),
+    "heavy blur": partial(blurred, share=0.015),
     "CRF 23": lambda clip: clip._replace(quality=23),
     "CRF 40": lambda clip: clip._replace(quality=40),
     "3/8 of the resolution": _shrunk,
@@ -70,11 +70,14 @@ CHANGES: dict[str, Callable[[Footage], Footage]] = {
 
 
 def degraded(clips: list[Path], change: str, folder: Path) -> dict[Path, Path]:
-    """Each clip's changed copy, written below `folder`."""
+    """Each clip's copy, written below `folder`. `change` joins keys of `CHANGES` by " + "."""
     copies = {}
     for clip in clips:
         copy = copies[clip] = folder / change.replace("/", "-") / clip.parent.name / clip.name
         if not copy.exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(playable(*CHANGES[change](Footage.read(clip))))
+            footage = Footage.read(clip)
+            for step in change.split(" + "):
+                footage = CHANGES[step](footage)
+            copy.write_bytes(playable(*footage))
     return copies

@@ -89,4 +89,5 @@ def percent(share: Estimate) -> str:
 
 
 def signed(change: Estimate) -> str:
-    return "{:+.2f} ({:+.2f} to {:+.2f})".format(*change)
+    interval = "" if np.isnan(change.low) else f" ({change.low:+.2f} to {change.high:+.2f})"
+    return f"{change.value:+.2f}{interval}"
