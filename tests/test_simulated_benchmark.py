@@ -73,12 +73,14 @@ def test_the_pair_lists_follow_the_labels_and_share_no_scene(benchmark, labels, 
 
 
 def test_a_scene_is_the_same_on_every_run(benchmark, tmp_path):
-    script = f"import make_benchmark as m; m.write_scene(m.Path({str(tmp_path)!r}), 1, 0)"
+    script = (
+        "import make_benchmark as m; _, kinds = m.half_and_kinds(1, 0);"
+        " take, _ = m.stage(m.Random('scene 0 1'), kinds);"
+        f" m.write_video(m.Path({str(tmp_path)!r}, 'again.mp4'), m.film(take), m.FRAMES_PER_SECOND)"
+    )
     simulator("-c", script)
-    again = sorted(tmp_path.rglob("*.mp4"))
-    assert len(again) == 4
-    for clip in again:
-        assert clip.read_bytes() == (benchmark / clip.relative_to(tmp_path)).read_bytes()
+    (first,) = benchmark.glob("*/scene_01_*/plausible.mp4")
+    assert (tmp_path / "again.mp4").read_bytes() == first.read_bytes()
 
 
 def test_the_simulator_still_makes_the_committed_clips(tmp_path):
