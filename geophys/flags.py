@@ -23,9 +23,11 @@ def add_flags(parser: argparse.ArgumentParser, command: type[Command]) -> None:
         if form.get("type") == "boolean":
             flag["action"] = "store_true"
         elif field.get("default") is not None:
-            flag["help"] += f" Default: {field['default']}."
+            flag["help"] += f" Default: {field['default']}"
         if form.get("type") == "array":
-            flag |= {"nargs": "+", "action": "extend"}
+            # A flag of any length would swallow the videos that follow it.
+            takes_one = "videos" in command.positional and name != "videos"
+            flag |= {"nargs": 1 if takes_one else "+", "action": "extend"}
         if "enum" in form:
             flag["choices"] = form["enum"]
         if name in command.positional:

@@ -137,6 +137,8 @@ def test_curvature_finds_the_layer_and_every_door_reads_the_result(cli, domain):
     assert geophys.pick([bent, smooth], config=fitted, **options) == 1
     run_analysis(CalibrateTask.parse({"pairs": cases, "metric": "curvature", **options}), "job")
     assert fitted == content == json.loads(Path("job/calibration.json").read_text())
+    fitted["members"] = fitted["members"][:1]
+    assert len(geophys.measure(bent, config=fitted, **options)) == 1
 
 
 @pytest.mark.parametrize("metric", ["curvature", "accuracy"])

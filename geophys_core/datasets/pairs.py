@@ -8,7 +8,7 @@ from geophys_core.datasets.benchmarks import Index, Pair, VideoSet, pair_set
 from geophys_core.datasets.folders import Entry, grouped_videos
 from geophys_core.errors import GeoPhysError
 
-SAYS_IMPLAUSIBLE = re.compile("invalid|implausible|impossible", re.IGNORECASE)
+SAYS_IMPLAUSIBLE = re.compile("invalid|implausible|impossible|fake", re.IGNORECASE)
 
 
 def is_pair_list(pairs: str) -> bool:

@@ -13,6 +13,7 @@ SplitBy = Literal["group", "scene"]
 
 # With fewer, an accuracy near 75% is known to no better than 12 points either way.
 FEWEST_PAIRS = 50
+SUSPECT_ACCURACY = 30
 
 
 class HeldOut(NamedTuple):
@@ -70,6 +71,11 @@ class Assessment(NamedTuple):
             notes.append(
                 f"Pairs with a video that is not ok: {self.left_out} of {self.pairs}. They choose"
                 " nothing, and count as half right."
+            )
+        if self.default_accuracy < SUSPECT_ACCURACY:
+            notes.append(
+                f"The default configuration is right on only {self.default_accuracy:.0f}% of the"
+                " pairs. Check that their labels are not the wrong way round."
             )
         if held is None:
             return [

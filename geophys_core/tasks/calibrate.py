@@ -19,6 +19,7 @@ from geophys_core.reports.calibration import Assessment
 from geophys_core.reports.plan import describe_steps
 from geophys_core.reports.run_record import RECORD_SUFFIX
 from geophys_core.reports.terminal import Summary
+from geophys_core.stores.cache import Cache
 from geophys_core.stores.plan import Demand
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.runtime import Runtime
@@ -164,7 +165,7 @@ class CalibrateTask(Analysis, MeasuringOptions):
         }
         layers = ", ".join(f"{name} {layer}" for name, layer in fit.layers.items())
         summary: Summary = [
-            f"Chose {len(fit.members)} members by {self.metric} on {usable.sum()} pairs."
+            f"Members chosen by {self.metric} on {usable.sum()} pairs: {len(fit.members)}."
             f" Layers: {layers}.",
             *describe_steps(demand.videos, self.sampling),
             *describe_order(self.pairs, self._paths),
@@ -183,7 +184,7 @@ class Calibrate(CalibrateTask, Command):
             show(plan_analysis(self))
             return 0
         path, (_, findings) = self.write()
-        show([*findings.summary, f"Wrote {path}; use it with --config."])
+        show([*findings.summary, f"Wrote {path}, in the form that --config reads."])
         return int(findings.some_failed)
 
     def write(self) -> tuple[str, Calibrated]:
@@ -202,13 +203,21 @@ def _is_calibration(start: bytes) -> bool:
     return f'"method": "{METHOD}"'.encode() in start
 
 
-def fit(given: dict[str, object]) -> tuple[str, dict[str, Any]]:
-    """The configuration's path and content. With no `out` it is kept in the cache."""
+class Calibration(dict[str, Any]):
+    """A configuration's content, which can be passed as `config`."""
+
+    def __init__(self, content: dict[str, Any], cache: Cache) -> None:
+        super().__init__(content)
+        self._cache = cache
+
+    def __fspath__(self) -> str:
+        """A file of what it holds now: `out` may since have been replaced, or this edited."""
+        path = self._cache.folder("calibrations", f"{fingerprint(self)}.json")
+        write_json(path, self, indent=2)
+        return path
+
+
+def fit(given: dict[str, object]) -> Calibration:
     command = Calibrate.parse(given)
-    if command.out:
-        path, (content, _) = command.write()
-        return os.path.abspath(path), content
-    content, _ = command.calibrate(command.runtime())
-    path = command.cache.folder("calibrations", f"{fingerprint(content)}.json")
-    write_json(path, content, indent=2)
-    return path, content
+    content, _ = command.write()[1] if command.out else command.calibrate(command.runtime())
+    return Calibration(content, command.cache)

@@ -38,7 +38,7 @@ def show(summary: Summary) -> None:
 
 class TableCommand(Command, Task):
     out: UserPath | None = Field(
-        None, description="The CSV to write (default: one in this folder, such as scores.csv)."
+        None, description="The CSV to write (default: its usual name, in this folder)."
     )
     plan: bool = Field(False, description=PLAN_HELP)
 

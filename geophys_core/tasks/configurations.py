@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import logging
 import os
 from collections.abc import Sequence
 from functools import cache
@@ -18,6 +19,8 @@ from geophys_core.geometry.members import UNUSED, Member, check_measurement
 from geophys_core.published import read_tsv
 from geophys_core.tasks.options import ConfiguredOptions, Options
 from geophys_core.video.sampling import Prep
+
+log = logging.getLogger("geophys")
 
 DEFAULT_FOR_PAIRS = "geophys_plus_detection"
 DEFAULT_FOR_PICKS = "geophys_physicsiq"
@@ -136,9 +139,18 @@ def _read(config: str) -> _FileForm:
     return _shipped(name)
 
 
+def _warn_of_other_sampling(form: _FileForm, options: ConfiguredOptions) -> None:
+    """A calibration records how it sampled, on which its scales depend."""
+    made = (form.model_extra or {}).get("calibration")
+    for name in ("protocol", "fps"):
+        if isinstance(made, dict) and name in made and made[name] != getattr(options, name):
+            log.warning("%s was calibrated with %s %s", options.config, name, made[name] or "unset")
+
+
 def load_configuration(options: ConfiguredOptions, default: str) -> Configuration:
     config, dataset = options.config or default, options.dataset
     form = _read(config)
+    _warn_of_other_sampling(form, options)
     members = form.members
     if form.datasets and (dataset or not members):
         dataset = dataset or (DEFAULT_DATASET if len(form.datasets) > 1 else min(form.datasets))

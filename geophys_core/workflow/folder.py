@@ -60,5 +60,5 @@ class Init(Command):
             place.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, place)
         (folder / "Snakefile").write_text(SNAKEFILE, encoding="utf-8")
-        show([f"Set up {folder}. Put your jobs in config/config.yaml there, and run `snakemake`."])
+        show([f"Put your jobs in {folder}/config/config.yaml, and run `snakemake` in that folder."])
         return 0
