@@ -123,6 +123,7 @@ def pair_set(name: str, data_root: str, pair_list: str | None = None) -> VideoSe
         raise GeoPhysError(
             f"{len(absent[folder])} of the {len(rows)} videos of {pair_list or PAIR_SETS[name]}"
             f" are not in {folder}, such as {absent[folder][0]}"
+            + "; --data-root names the folder that its paths start from" * bool(pair_list)
         )
     return VideoSet(name, Index(list(rows), pairs), [os.path.join(folder, each) for each in rows])
 

@@ -61,7 +61,7 @@ def folder(first_run):
 
 def test_the_first_run_decodes_each_video_once_and_loads_each_encoder_once(first_run):
     _, run = first_run
-    assert run.rules == ["collect", "decide", "extract", "fetch_weights", "values"]
+    assert run.rules == ["collect", "decide", "extract", "fetch_weights", "report", "values"]
     assert (len(run.decoded), run.loaded, len(run.stores)) == (4, BOTH, 16)
 
 
@@ -185,4 +185,5 @@ def test_jobs_share_decodes_and_a_new_job_leaves_the_others_alone(tmp_path):
 
     folder.configure(jobs=jobs | {"part": SCORE | {"videos": "videos/a"}})
     run = folder.run()
-    assert run.rules == TABLES and all("results/part/" in outputs for _, outputs in run.jobs)
+    assert run.rules == TABLES
+    assert all("results/part/" in outputs for rule, outputs in run.jobs if rule != "report")

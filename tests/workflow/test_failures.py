@@ -138,15 +138,14 @@ def test_a_video_that_changes_while_its_job_waits_is_not_stored_as_the_old_one(f
 
 
 def write_undecodable(path):
-    """Its container is whole, so only decoding shows that its first frame is not."""
-    write_video(path, draw(200, FRAMES))
+    """Its container is whole, so only decoding to the end shows that its last frame is not."""
+    write_video(path, draw(200, 30))
     with av.open(path) as file:
-        packet = next(file.demux())
-        start, size = packet.pos, packet.size
+        start, size = max((each.pos, each.size) for each in file.demux() if each.size)
     content = bytearray(path.read_bytes())
     content[start : start + size] = b"\xff" * size
     path.write_bytes(content)
-    assert probe(str(path))[0] == FRAMES
+    assert probe(str(path))[0] == 30
 
 
 def test_an_unreadable_video_fails_no_job_and_waits_until_it_changes(encoded):
