@@ -9,7 +9,6 @@ from functools import lru_cache
 from geophys_core.datasets.folders import VIDEO_SUFFIXES
 
 NUMBERED = re.compile(r"(0\d{3})[_ -](.+)", re.ASCII | re.DOTALL)
-VIEW = re.compile(r"(?:\d{4}_)?perspective-(?:left|center|right)_(.+)")
 SEPARATORS = "_-. "
 
 
@@ -26,12 +25,6 @@ def key(name: str) -> str:
     """Names with one key are one name. A spreadsheet turns 0007 into 7."""
     plain = " ".join(unicodedata.normalize("NFC", tidy(name)).casefold().split())
     return plain.lstrip("0") or "0" if plain.isdecimal() else plain
-
-
-def event(scene: str) -> str:
-    """What a Physics-IQ scene is one view of. Any other scene stands alone."""
-    view = VIEW.fullmatch(key(scene))
-    return view[1] if view else key(scene)
 
 
 def short_names(folders: Sequence[str]) -> list[str]:

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geophys_core.arrays import Floats
-from geophys_core.audit.names import event
+from geophys_core.audit.names import key
 from geophys_core.decisions.bootstrap import FEWEST_CLUSTERS, resample
+from geophys_core.published import event_of
 
 Places = NDArray[np.intp]
 
@@ -19,7 +20,7 @@ class SceneSample:
     """The views of one Physics-IQ event are drawn together."""
 
     def __init__(self, scenes: Sequence[str]) -> None:
-        events = {scene: event(scene) for scene in scenes}
+        events = {scene: event_of(key(scene)) for scene in scenes}
         order = list(dict.fromkeys(events.values()))
         if len(order) > MOST_BLOCKS:
             order = [order[place] for place in np.random.default_rng(0).permutation(len(order))]

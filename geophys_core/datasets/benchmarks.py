@@ -120,10 +120,10 @@ def pair_set(name: str, data_root: str, pair_list: str | None = None) -> VideoSe
     }
     folder = min(folders, key=lambda each: len(absent[each]))
     if absent[folder]:
+        advice = "; --data-root names the folder that its paths start from" if pair_list else ""
         raise GeoPhysError(
             f"{len(absent[folder])} of the {len(rows)} videos of {pair_list or PAIR_SETS[name]}"
-            f" are not in {folder}, such as {absent[folder][0]}"
-            + "; --data-root names the folder that its paths start from" * bool(pair_list)
+            f" are not in {folder}, such as {absent[folder][0]}{advice}"
         )
     return VideoSet(name, Index(list(rows), pairs), [os.path.join(folder, each) for each in rows])
 

@@ -35,6 +35,11 @@ class EncoderRecord:
     has_cls: bool = False
     weightless_layers: tuple[str, ...] = ()
     stands_in_for: str | None = None
+    map_strides: tuple[int, ...] = ()
+    """Of a convolutional network: the pixels between the cells of each layer's map."""
+
+    def map_stride(self, layer: str) -> int:
+        return self.map_strides[self.layers.index(layer)] if self.map_strides else 1
 
 
 def _blocks(depth: int) -> tuple[str, ...]:
@@ -74,6 +79,7 @@ ENCODERS = {
         layers=("V1", "V2", "V4", "IT"),
         readout="IT",
         gflop_per_frame=33,
+        map_strides=(4, 8, 16, 32),
     ),
     "vonenet": EncoderRecord(
         network="geophys_core.encoders.vonenet:VOneNet",
@@ -87,6 +93,7 @@ ENCODERS = {
         readout="vone_block",
         gflop_per_frame=3,
         weightless_layers=("vone_block",),
+        map_strides=(4, 4, 8, 16, 32),
     ),
     "dinov2-small": EncoderRecord(
         network="geophys_core.encoders.vit:VisionTransformer",

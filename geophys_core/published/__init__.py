@@ -23,7 +23,7 @@ def read_tsv(name: str) -> list[dict[str, str]]:
 
 def event_of(scenario_id: str) -> str:
     """A name such as Physics-IQ's without its ID and view. Any other is an event of its own."""
-    return re.sub(r"^\d+_perspective-[a-z]+_", "", scenario_id)
+    return re.sub(r"^(\d+_)?perspective-[a-z]+_", "", scenario_id)
 
 
 @cache

@@ -16,6 +16,9 @@ from geophys_core.tasks.measuring import FAILED
 from geophys_core.tasks.options import MachineOptions
 from geophys_core.tasks.output import OutputFolder, named_paths, write_record
 
+MISSING = "missing"
+"""The status of a video that a benchmark asks for, and that is not there."""
+
 
 class Findings(NamedTuple):
     summary: Summary
@@ -26,7 +29,7 @@ class Findings(NamedTuple):
 
     @property
     def some_failed(self) -> bool:
-        return any(status in FAILED for status in self.statuses)
+        return any(status in (*FAILED, MISSING) for status in self.statuses)
 
 
 class Analysis(MachineOptions):

@@ -7,6 +7,7 @@ import numpy as np
 
 from geophys_core.arrays import Floats
 from geophys_core.decisions.vote import cell_numbers, vote
+from geophys_core.encoders.registry import ENCODERS
 from geophys_core.geometry.evaluate import Geometry
 from geophys_core.geometry.events import WHOLE, Box, View, find_events, heat_map
 from geophys_core.geometry.trajectories import Trajectories
@@ -39,10 +40,6 @@ if TYPE_CHECKING:
 # The surprise that few plausible clips reach; see docs/explain.md. The usual one is dinov2-small's.
 USUAL_UNIT = 0.55
 UNITS = {("vonenet", "vone_block"): 0.15}
-MAP_STRIDES = {
-    "cornet": {"V1": 4, "V2": 8, "V4": 16, "IT": 32},
-    "vonenet": {"vone_block": 4, "layer1": 4, "layer2": 8, "layer3": 16, "layer4": 32},
-}
 
 
 def explain_demand(
@@ -103,7 +100,7 @@ def _seen(video: Video, sampling: Sampling, prep: str) -> Box:
 def _view(trajectories: Trajectories, seen: Box, kind: StoreKind) -> View:
     # A padded convolution centres each cell of its map on the first pixel of its stride, not on
     # the middle one. At a stride of 32, that is 7% of the picture.
-    stride = MAP_STRIDES.get(kind.backbone, {}).get(kind.layer, 1)
+    stride = ENCODERS[kind.backbone].map_stride(kind.layer)
     top, bottom, left, right = seen
     up, back = ((stride - 1) / 2 / SIDE * extent for extent in (bottom - top, right - left))
     box = (top - up, bottom - up, left - back, right - back)

@@ -64,9 +64,9 @@ def checked_table(out: str | None, default: str, columns: Sequence[str], options
     return checked_file(out, default, "table", is_ours, options)
 
 
-def named_paths(options: Options) -> list[str]:
-    """Whatever the options say that could be the path of an input."""
-    values = options.model_dump(exclude={"out"}).values()
+def named_paths(options: Options, without: Iterable[str] = ()) -> list[str]:
+    """Whatever the options were given that could be the path of an input."""
+    values = options.model_dump(exclude={"out", *without}, exclude_unset=True).values()
     words = (word for value in values for word in (value if isinstance(value, list) else [value]))
     return [word for word in words if isinstance(word, str)]
 

@@ -180,11 +180,7 @@ class PhysicsIQTask(Analysis):
             made["candidates"] = tables.candidates_table(candidates)
             summary += describe_candidates(made["candidates"])
         summary += describe_asides(benchmark, models, everything)
-        statuses = [
-            "unreadable" if clip.status == "missing" else clip.status
-            for model in everything
-            for clip in model.clips
-        ]
+        statuses = [clip.status for model in everything for clip in model.clips]
         return _Results(scored, made, Findings(summary, statuses))
 
     def _official_folder(self, benchmark: Benchmark) -> str:

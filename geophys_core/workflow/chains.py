@@ -1,13 +1,14 @@
 """An analysis that names a file among another job's results waits for that job."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from geophys_core.errors import GeoPhysError
 from geophys_core.tasks.analysis import Analysis
 from geophys_core.tasks.base import Task
 from geophys_core.tasks.options import MachineOptions
+from geophys_core.tasks.output import named_paths
 
 OUTPUT_OPTIONS = ("export", "save_reference")
 
@@ -25,7 +26,7 @@ def chains(tasks: Mapping[str, Task | Analysis], results: str) -> dict[str, list
     for name, task in tasks.items():
         read = {
             maker: path
-            for path in _named_paths(task)
+            for path in named_paths(task, without=(*MachineOptions.model_fields, *OUTPUT_OPTIONS))
             for place, maker in makers.items()
             if maker != name and (_resolved(path) + os.sep).startswith(place + os.sep)
         }
@@ -42,14 +43,6 @@ def chains(tasks: Mapping[str, Task | Analysis], results: str) -> dict[str, list
     except CycleError as error:
         raise GeoPhysError(f"jobs wait for each other: {' -> '.join(error.args[1])}") from None
     return waits
-
-
-def _named_paths(task: Task | Analysis) -> Iterator[str]:
-    """Any text that it was given may be one."""
-    unread = {*MachineOptions.model_fields, *OUTPUT_OPTIONS}
-    for value in task.model_dump(exclude=unread, exclude_unset=True).values():
-        words = value if isinstance(value, list) else [value]
-        yield from (word for word in words if isinstance(word, str))
 
 
 def _resolved(path: str) -> str:

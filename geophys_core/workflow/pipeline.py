@@ -12,7 +12,7 @@ from geophys_core.files import read_memo
 from geophys_core.machine import gpus_to_share
 from geophys_core.reports.run_record import RECORD_NAME
 from geophys_core.reports.terminal import log_to, render
-from geophys_core.tasks.analysis import Analysis
+from geophys_core.tasks.analysis import MISSING, Analysis
 from geophys_core.tasks.base import Task
 from geophys_core.video.sources import Status
 from geophys_core.workflow.folder import example_configuration
@@ -131,7 +131,7 @@ class Pipeline:
             table = self.settings.main_file(job, task)
             if os.path.exists(record := self.result(job, RECORD_NAME)):
                 counts = read_json(record)["counts"]
-                statuses = get_args(Status)
+                statuses = (*get_args(Status), MISSING)
                 tally = ", ".join(f"{counts[each]} {each}" for each in statuses if each in counts)
                 lines.append(f"{table}: {counts['videos']} videos ({tally})" if tally else table)
         if os.path.exists(self.report_page()):
