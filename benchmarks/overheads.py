@@ -1,22 +1,16 @@
-"""What is left when encoding is done or cheap: values, start-up, memory, and each interface."""
+"""What is left when encoding is done or cheap: values, start-up and memory."""
 
-import json
-import os
 import sys
-import time
 from pathlib import Path
 
 import av
 import numpy as np
-import yaml
 
-import geophys
 from benchmarks.baseline_geometry import member_value
 from benchmarks.inputs import Scene
 from benchmarks.timing import print_table, scratch_folder, seconds_of, time_process
 from geophys_core.encoders.registry import ENCODERS
 from geophys_core.stores.cache import StoreKind
-from geophys_core.stores.identity import SETTLING_NANOSECONDS
 from geophys_core.stores.plan import clips_of
 from geophys_core.stores.recipe import Recipe
 from geophys_core.stores.store import Store, write_store
@@ -128,42 +122,3 @@ def memory() -> None:
     print_table(
         ("`geophys extract`, `dinov2-small`", "Time", "Peak memory", "Over the short clip"), rows
     )
-
-
-def interfaces() -> None:
-    """Short clips through one block of `dinov2-small`, so that the interface is what is timed."""
-    member = {"backbone": "dinov2-small", "layer": 1, "prep": "direct", "agg": "mean", "scale": 1}
-    groups = "[sorted(map(str, case.iterdir())) for case in sorted(Path('clips').iterdir())]"
-    tasks = {
-        "score": ({"backbone": "dinov2-small", "layer": "1"}, "rate('clips'"),
-        "pairs": ({"config": "members.json"}, f"compare({groups}"),
-        "select": ({"config": "members.json"}, f"pick({groups}"),
-    }
-    snakemake = (Path(sys.executable).with_name("snakemake"), "-s", geophys.snakefile())
-    rows = []
-    for videos in (10, 200):
-        with scratch_folder() as folder:
-            members = [member | {"signal": signal} for signal in ("curv", "accel", "prederr")]
-            (folder / "members.json").write_text(json.dumps({"members": members}))
-            for n in range(videos):
-                Scene(600 + n, 144, 256).write(
-                    folder / "clips" / f"{n // 2:03}" / f"{n % 2}.mp4", 6
-                )
-            time.sleep(SETTLING_NANOSECONDS / 1e9)
-            for task, (options, call) in tasks.items():
-                job = {"task": task, "videos": "clips", **options}
-                (folder / "job.yaml").write_text(yaml.safe_dump({"jobs": {task: job}}))
-                script = f"import geophys; from pathlib import Path; geophys.{call}, **{options})"
-                flags = [word for key, value in options.items() for word in (f"--{key}", value)]
-                doors = (
-                    [sys.executable, "-c", script],
-                    [*GEOPHYS, task, "--videos", "clips", *flags],
-                    [*snakemake, "--configfile", "job.yaml"],
-                )
-                cells = []
-                for door, command in enumerate(doors):
-                    env = {"GEOPHYS_STORES": os.path.join("stores", f"{task}{door}")}
-                    first, again = (time_process(command, folder, env).seconds for _ in range(2))
-                    cells.append(f"{first:.1f} s, {again:.1f} s")
-                rows.append((f"`{task}`", videos, *cells))
-    print_table(("First run, rerun", "Videos", "Python", "Command", "Workflow"), rows)
