@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from geophys_core.reports.tables import Table
 from geophys_core.reports.terminal import Summary, size_in_words
 from geophys_core.stores.cache import Cache, StoreKind
-from geophys_core.stores.plan import Plan, store_bytes
+from geophys_core.stores.plan import Plan, store_bytes, stores_by_length
 from geophys_core.video.sampling import Sampling
 from geophys_core.video.sources import Video
 from geophys_core.video.time_step import obstacle
@@ -15,13 +15,8 @@ from geophys_core.video.time_step import obstacle
 def describe_plan(plan: Plan, cache: Cache) -> Summary:
     if not plan.wanted:
         return []
-    frame_counts = Counter(
-        (kind, video.selection(sampling).kept)
-        for video, wishes in plan.needs
-        for sampling, kind in wishes
-    )
     sizes: Counter[StoreKind] = Counter()
-    for (kind, frames), stores in frame_counts.items():
+    for (kind, frames), stores in stores_by_length(plan.needs).items():
         sizes[kind] += stores * store_bytes(kind, frames)
     rows = [
         (

@@ -61,3 +61,5 @@ def save_figure(figure: "Figure", stem: str | Path, formats: Sequence[str] = FOR
         # Journals refuse the Type 3 fonts that Matplotlib embeds by default.
         with replacing(f"{stem}.{kind}") as partial, rc_context({"pdf.fonttype": 42}):
             figure.savefig(partial, format=kind)
+        # Laying it out costs more than drawing it, and one layout serves every format.
+        figure.set_layout_engine(None)

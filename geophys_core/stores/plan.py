@@ -1,6 +1,6 @@
 """What is wanted, minus what is stored."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -74,6 +74,18 @@ def make_plan(demands: Iterable[Demand], cache: Cache) -> Plan:
                     needs[video.digest].wishes.append(own)
     counts = {kind: len(clips) for kind, clips in wanted.items()}
     return Plan(counts, dict(missing), list(needs.values()))
+
+
+def stores_by_length(needs: Iterable[Need]) -> Counter[tuple[StoreKind, int]]:
+    """How many stores of each kind and number of frames these needs make."""
+    alike = Counter(
+        (video.frames, video.clock, video.cadence, tuple(wishes)) for video, wishes in needs
+    )
+    stores: Counter[tuple[StoreKind, int]] = Counter()
+    for (frames, fps, cadence, wishes), videos in alike.items():
+        for sampling, kind in wishes:
+            stores[kind, sampling.select(frames, fps, cadence).kept] += videos
+    return stores
 
 
 def layers_by_backbone(kinds: Iterable[StoreKind]) -> dict[str, list[str]]:

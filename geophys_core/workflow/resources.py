@@ -1,12 +1,11 @@
 """What a job asks a scheduler for. Generous first guesses, which double on each retry."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from geophys_core.encoders.registry import ENCODERS, expand_layers
-from geophys_core.stores.plan import Need
+from geophys_core.stores.plan import Need, stores_by_length
 from geophys_core.stores.recipe import Recipe
 from geophys_core.workflow.settings import SlurmSettings
 
@@ -31,19 +30,12 @@ class Size(NamedTuple):
 
 def extract_size(needs: Sequence[Need], on_gpu: bool) -> Size:
     gflop, largest, backbones = 0.0, 0, set()
-    alike = Counter(
-        (video.frames, video.clock, video.cadence, tuple(wishes)) for video, wishes in needs
-    )
-    for (source_frames, fps, cadence, wishes), videos in alike.items():
-        for sampling, kind in wishes:
-            record, layers = ENCODERS[kind.backbone], expand_layers(kind.backbone, kind.layer)
-            depth = (record.layers.index(layers[-1]) + 1) / (
-                record.layers.index(record.readout) + 1
-            )
-            frames = sampling.select(source_frames, fps, cadence).kept
-            gflop += videos * frames * depth * record.gflop_per_frame
-            largest = max(largest, frames * len(layers))
-            backbones.add(kind.backbone)
+    for (kind, frames), stores in stores_by_length(needs).items():
+        record, layers = ENCODERS[kind.backbone], expand_layers(kind.backbone, kind.layer)
+        depth = (record.layers.index(layers[-1]) + 1) / (record.layers.index(record.readout) + 1)
+        gflop += stores * frames * depth * record.gflop_per_frame
+        largest = max(largest, frames * len(layers))
+        backbones.add(kind.backbone)
     megabytes = PROCESS_MB + MODEL_MB * len(backbones) + ACTIVATIONS_MB_PER_FRAME * largest
     decoding = sum(need.video.frames for need in needs) / FRAMES_DECODED_PER_CPU_SECOND
     if on_gpu:
