@@ -11,6 +11,7 @@ import torch
 
 import geophys
 from geophys_core.encoders import engine
+from geophys_core.encoders.linear import Linear
 from geophys_core.geometry.members import Member
 from geophys_core.stores import identity
 from tests.clips import draw, write_clip, write_groups, write_lossless, write_video
@@ -161,6 +162,25 @@ def test_models_stay_loaded_and_a_callers_torch_settings_change_nothing(monkeypa
     assert [each is model for each in engine._loaded.values()] == [True]
     monkeypatch.setattr(engine, "_loaded", {})
     pd.testing.assert_frame_equal(geophys.measure(draw(0, 4), **SMALL), inside)
+
+
+@pytest.mark.parametrize("chosen", ["high", "medium"])
+def test_a_callers_matmul_precision_is_set_aside_and_then_restored(monkeypatch, request, chosen):
+    """Few processors act on it, so the settings are read where the products are made."""
+    backends, seen = (torch.backends.cuda.matmul, torch.backends.mkldnn.matmul), set()
+    multiply = Linear.__call__
+
+    def watched(layer, inputs):
+        seen.update(backend.fp32_precision for backend in backends)
+        return multiply(layer, inputs)
+
+    monkeypatch.setattr(Linear, "__call__", watched)
+    request.addfinalizer(lambda: torch.set_float32_matmul_precision("highest"))
+    torch.set_float32_matmul_precision(chosen)
+    geophys.measure(draw(0, 4), **SMALL)
+    assert seen == {"ieee"}
+    assert torch.get_float32_matmul_precision() == chosen
+    assert torch.backends.cuda.matmul.allow_tf32
 
 
 def test_a_cached_call_imports_neither_torch_nor_a_decoder(monkeypatch):

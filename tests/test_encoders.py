@@ -58,7 +58,7 @@ def test_both_matrix_multiplies_give_the_same_layer(monkeypatch):
     inputs = torch.randn(3, 7, 48)
     for onednn in (False, True):
         monkeypatch.setattr(linear, "prefers_onednn", lambda _, choice=onednn: choice)
-        layer = linear.Linear(parts, CPU)
+        layer = linear.Linear(parts, CPU, torch.float32)
         assert layer.weight.is_mkldnn == onednn
         assert_near(layer(inputs), torch.cat([part(inputs) for part in parts], -1), within=1e-6)
 
@@ -71,11 +71,10 @@ def test_float16_operands_survive_a_residual_stream_that_float16_cannot_hold(tmp
 
     write_vit(tmp_path, "dinov3", VIT_TINY, enlarge)
     weights = find_weights("dinov3", str(tmp_path))
-    expected = VisionTransformer(weights, ["3"], CPU).forward(IMAGE, ["3"])["3"]
+    expected = VisionTransformer(weights, ["3"], CPU, torch.float32).forward(IMAGE, ["3"])["3"]
     assert expected.abs().max() > torch.finfo(torch.float16).max
-    monkeypatch.setattr(linear, "operand_type", lambda _: torch.float16)
     monkeypatch.setattr(linear, "prefers_onednn", lambda _: False)
-    found = VisionTransformer(weights, ["3"], CPU).forward(IMAGE, ["3"])["3"]
+    found = VisionTransformer(weights, ["3"], CPU, torch.float16).forward(IMAGE, ["3"])["3"]
     assert found.dtype == torch.float32
     assert not torch.equal(found, expected)
     assert_near(found[..., 0], expected[..., 0], within=5e-3)
@@ -95,7 +94,7 @@ def test_cornet_has_the_official_keys_and_the_published_output(shared, seeded_we
 
 def test_the_vone_block_has_the_published_output(shared):
     expected = np.load(shared / "golden/encoders/expected.npz")
-    response = vonenet.VOneNet(None, ["vone_block"], CPU).respond(IMAGE)
+    response = vonenet.VOneNet(None, ["vone_block"], CPU, torch.float32).respond(IMAGE)
     assert_near(response[0, :, ::9, ::9], expected["vone/without_noise"])
     noise = torch.from_numpy(np.random.RandomState(1).standard_normal((1, 512, 56, 56))).float()
     assert_near(vonenet.add_noise(response, noise)[0, :, ::9, ::9], expected["vone/with_noise"])

@@ -19,7 +19,9 @@ def test_cornet_equals_the_official_network(tmp_path):
     state = {key: cornet_tensor(key, value.shape) for key, value in theirs.state_dict().items()}
     theirs.load_state_dict(state)
     areas = ["V1", "V2", "V4", "IT"]
-    found = CORnet(save_checkpoint(tmp_path, state), areas, CPU).forward(IMAGE, areas)
+    found = CORnet(save_checkpoint(tmp_path, state), areas, CPU, torch.float32).forward(
+        IMAGE, areas
+    )
     expected = IMAGE
     for area in areas:
         expected = getattr(theirs, area)(expected).detach()
@@ -46,5 +48,5 @@ def test_the_vone_block_equals_the_official_one(monkeypatch):
         complex_channels=256,
     )
     theirs.fixed_noise = vonenet.standard_noise(0).float()[None]
-    response = vonenet.VOneNet(None, ["vone_block"], CPU).respond(IMAGE)
+    response = vonenet.VOneNet(None, ["vone_block"], CPU, torch.float32).respond(IMAGE)
     assert_near(vonenet.add_noise(response, theirs.fixed_noise), theirs(IMAGE).detach())

@@ -4,10 +4,12 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from benchmarks.accuracy import blur, configurations, matching, robustness
+from benchmarks.accuracy import blur, configurations, float16, matching, robustness
 
 PARTS = {
-    "configurations": configurations.accuracy_by_kind,
+    "configurations": partial(configurations.accuracy_by_kind, choices=configurations.QUICK),
+    "large": partial(configurations.accuracy_by_kind, choices=configurations.LARGE),
+    "float16": float16.changed_decisions,
     "robustness": robustness.one_side_changed,
     "blur-tuning": partial(blur.other_forms, half="tuning"),
     "blur-reporting": partial(blur.other_forms, half="reporting"),

@@ -23,10 +23,11 @@ from geophys_core.arrays import Floats
 from geophys_core.datasets.benchmarks import PAIR_SETS
 from geophys_core.tasks.configurations import SHIPPED
 
-ENCODER_CHOICES = (QUICK_ENCODERS[:1], QUICK_ENCODERS[1:], QUICK_ENCODERS)
+QUICK = (QUICK_ENCODERS[:1], QUICK_ENCODERS[1:], QUICK_ENCODERS)
+LARGE = (("dinov2",), ("dinov2", "vonenet"))
 
 
-def accuracy_by_kind(folder: Path) -> None:
+def accuracy_by_kind(folder: Path, choices: Sequence[Sequence[str]]) -> None:
     pairs = read_pairs(folder, "reporting")
     kind_of = np.array([pair.kind for pair in pairs])
     kinds = sorted(set(kind_of))
@@ -37,7 +38,7 @@ def accuracy_by_kind(folder: Path) -> None:
             percent(over_scenes(credit, pairs)),
             *(percent(proportion(credit[kind_of == kind])) for kind in kinds),
         ]
-        for encoders in ENCODER_CHOICES
+        for encoders in choices
         for name, credit in _credits(pairs, encoders)
     ]
     print(f"Percent right of {len(pairs)} pairs, with 95% intervals.\n")

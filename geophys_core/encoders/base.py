@@ -7,6 +7,7 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
+from geophys_core.encoders.registry import ENCODERS
 from geophys_core.video.preprocess import Frames
 
 Activations = dict[str, Tensor]
@@ -23,9 +24,11 @@ class Encoder:
     leading_tokens = 0
     """CLS and register tokens, which come before the patches."""
 
-    def __init__(self, weights: Path | None, layers: Sequence[str], device: torch.device) -> None:
+    def __init__(
+        self, weights: Path | None, layers: Sequence[str], device: torch.device, dtype: torch.dtype
+    ) -> None:
         self.device = device
-        self.operand_type = operand_type(device)
+        self.operand_type = dtype
         self._mean = 255 * torch.tensor(self.pixel_mean, device=device)
         self._deviation = 255 * torch.tensor(self.pixel_deviation, device=device)
 
@@ -49,9 +52,10 @@ class Encoder:
             yield range(start, start + len(images)), images.permute(0, 3, 1, 2)
 
 
-def operand_type(device: torch.device) -> torch.dtype:
+def operand_type(backbone: str, device: torch.device) -> torch.dtype:
     """Of matrix products and convolutions. Residual streams stay in float32 everywhere."""
-    return torch.float16 if device.type == "cuda" else torch.float32
+    halves = device.type == "cuda" and ENCODERS[backbone].float16_on_gpu
+    return torch.float16 if halves else torch.float32
 
 
 def run_stages(

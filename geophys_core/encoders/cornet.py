@@ -73,8 +73,10 @@ class CORnet(Encoder):
     # Its last area is 7x7 with 150 MB of weights, which a small batch spends its time reading.
     frames_per_batch: ClassVar = {"cpu": 15, "cuda": 60}
 
-    def __init__(self, weights: Path | None, layers: Sequence[str], device: torch.device) -> None:
-        super().__init__(weights, layers, device)
+    def __init__(
+        self, weights: Path | None, layers: Sequence[str], device: torch.device, dtype: torch.dtype
+    ) -> None:
+        super().__init__(weights, layers, device, dtype)
         assert weights is not None
         check_hash(weights)
         saved = torch.load(weights, map_location="cpu", weights_only=True)["state_dict"]

@@ -5,11 +5,12 @@ import pkgutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from geophys_core.encoders.base import Encoder
+from geophys_core.encoders.base import Encoder, operand_type
 from geophys_core.encoders.reduce import inner_products
 from geophys_core.encoders.registry import ENCODERS
 from geophys_core.encoders.weights import find_weights
@@ -86,7 +87,8 @@ def loaded_model(
     try:
         # Building a module draws random numbers, which must not disturb a caller's own stream.
         with _own_numerics(device), torch.random.fork_rng(devices=[]):
-            encoder = pkgutil.resolve_name(record.network)(weights, layers, device)
+            network = pkgutil.resolve_name(record.network)
+            encoder = network(weights, layers, device, operand_type(backbone, device))
     except (GeoPhysError, ImportError):
         raise
     except Exception as error:  # torch, safetensors and transformers each have their own errors.
@@ -99,10 +101,16 @@ def loaded_model(
 @contextmanager
 def _own_numerics(device: torch.device) -> Iterator[None]:
     """Set aside the precision that a caller chose for a generator running in the same process."""
-    default_type = torch.get_default_dtype()
+    onednn: Any = torch.backends.mkldnn  # Its settings have no type annotations.
+    backends = (torch.backends.cuda.matmul, onednn.matmul, onednn.conv)
+    default_type, precisions = torch.get_default_dtype(), [each.fp32_precision for each in backends]
     torch.set_default_dtype(torch.float32)
+    for backend in backends:
+        backend.fp32_precision = "ieee"  # Neither TensorFloat-32 nor bfloat16.
     try:
         with torch.no_grad(), torch.autocast(device.type, enabled=False):
             yield
     finally:
         torch.set_default_dtype(default_type)
+        for backend, precision in zip(backends, precisions, strict=True):
+            backend.fp32_precision = precision

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from geophys_core.encoders.base import operand_type
-
 TYPICAL_ROWS = 1536
 
 
@@ -21,8 +19,9 @@ class Linear:
     """Several layers with one input, as one product. It owns its weights, so that the file they
     were mapped from can be let go."""
 
-    def __init__(self, layers: Sequence[nn.Linear], device: torch.device) -> None:
-        dtype = operand_type(device)
+    def __init__(
+        self, layers: Sequence[nn.Linear], device: torch.device, dtype: torch.dtype
+    ) -> None:
         biases: list[Tensor] = [
             torch.zeros(layer.out_features) if layer.bias is None else layer.bias
             for layer in layers
@@ -33,7 +32,7 @@ class Linear:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, TYPICAL_ROWS)
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        """[..., inputs] -> [..., outputs], in the device's operand type."""
+        """[..., inputs] -> [..., outputs], in the weights' type."""
         inputs = inputs.to(self.bias.dtype)
         if not self.weight.is_mkldnn:
             return nn.functional.linear(inputs, self.weight, self.bias)

@@ -35,6 +35,7 @@ class EncoderRecord:
     has_cls: bool = False
     weightless_layers: tuple[str, ...] = ()
     stands_in_for: str | None = None
+    float16_on_gpu: bool = True
     map_strides: tuple[int, ...] = ()
     """Of a convolutional network: the pixels between the cells of each layer's map."""
 
@@ -105,6 +106,8 @@ ENCODERS = {
         gflop_per_frame=6,
         has_cls=True,
         stands_in_for="dinov2",
+        # It is cheap enough for float32, which near-static clips need to keep their values.
+        float16_on_gpu=False,
     ),
 }
 

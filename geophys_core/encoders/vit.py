@@ -21,8 +21,10 @@ from geophys_core.video.crop import SIDE
 
 
 class VisionTransformer(Encoder):
-    def __init__(self, weights: Path | None, layers: Sequence[str], device: torch.device) -> None:
-        super().__init__(weights, layers, device)
+    def __init__(
+        self, weights: Path | None, layers: Sequence[str], device: torch.device, dtype: torch.dtype
+    ) -> None:
+        super().__init__(weights, layers, device, dtype)
         model = _load(weights)
         blank = torch.zeros(1, 3, SIDE, SIDE)
         patchify = next(part for part in model.embeddings.modules() if isinstance(part, nn.Conv2d))
@@ -36,15 +38,13 @@ class VisionTransformer(Encoder):
         self.rotation = None
         if model.config.model_type == "dinov3_vit":
             cosines, sines = _part(model, "rotary_emb", "rope_embeddings")(blank)
-            self.rotation = _Rotation(
-                cosines, sines, self.leading_tokens, device, self.operand_type
-            )
+            self.rotation = _Rotation(cosines, sines, self.leading_tokens, device, dtype)
 
         blocks, depth = _part(model, "layer"), max(int(layer) for layer in layers)
         if depth > len(blocks):
             raise GeoPhysError(f"the model in {weights} has no layer {depth}")
         heads = model.config.num_attention_heads
-        self.blocks = [_Block(block, heads, device) for block in blocks[:depth]]
+        self.blocks = [_Block(block, heads, device, dtype) for block in blocks[:depth]]
 
     def forward(self, images: Tensor, layers: Sequence[str]) -> Activations:
         side = self.patch_side
@@ -83,9 +83,9 @@ class _Rotation:
 
 
 class _Block:
-    def __init__(self, block: Any, heads: int, device: torch.device) -> None:
+    def __init__(self, block: Any, heads: int, device: torch.device, dtype: torch.dtype) -> None:
         def linear(*names: tuple[str, str]) -> Linear:
-            return Linear([_part(block, *each) for each in names], device)
+            return Linear([_part(block, *each) for each in names], device, dtype)
 
         self.heads = heads
         self.norms = [copy.deepcopy(norm).to(device) for norm in (block.norm1, block.norm2)]

@@ -76,8 +76,10 @@ class VOneNet(Encoder):
     pixel_deviation: ClassVar = (0.5, 0.5, 0.5)
     frames_per_batch: ClassVar = {"cpu": 1, "cuda": 20}
 
-    def __init__(self, weights: Path | None, layers: Sequence[str], device: torch.device) -> None:
-        super().__init__(weights, layers, device)
+    def __init__(
+        self, weights: Path | None, layers: Sequence[str], device: torch.device, dtype: torch.dtype
+    ) -> None:
+        super().__init__(weights, layers, device, dtype)
         kernels, channels = gabor_filters()
         kernels *= GAIN
         kernels[SIMPLE_CELLS:] /= math.sqrt(2)

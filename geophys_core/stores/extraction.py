@@ -118,7 +118,7 @@ class _Extractor:
                 "source_frames": flight.video.frames,
                 "source_fps": flight.video.fps,
                 "device": self.device_name,
-                "precision": str(operand_type(self.device)).removeprefix("torch."),
+                "precision": str(operand_type(kind.backbone, self.device)).removeprefix("torch."),
                 "geophys": __version__,
                 "torch": torch.__version__,
             }
