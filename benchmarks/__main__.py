@@ -1,4 +1,8 @@
-"""Runs the benchmarks and prints their tables. Run it from the checkout, on an idle machine."""
+"""Runs the CPU benchmarks and prints their tables. Run it from the checkout, on an idle machine.
+
+Each part takes minutes, and all of them about an hour and 16 GB of scratch space. A GPU has
+`python -m benchmarks.gpu`.
+"""
 
 import argparse
 import sys
@@ -10,6 +14,7 @@ PARTS = {
     "dinov2": "encoding:dinov2",
     "vone": "encoding:vone_block",
     "four-encoders": "encoding:four_encoders",
+    "pick": "encoding:pick_on_arrays",
     "values": "overheads:values_and_startup",
     "memory": "overheads:memory",
     "interfaces": "interfaces:tables",
@@ -26,7 +31,7 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc_
 parser.add_argument("parts", nargs="*", help=f"Of {', '.join(PARTS)}. Default: all.")
 parts = parser.parse_args().parts or PARTS
 if unknown := set(parts) - PARTS.keys():
-    parser.error(f"unknown part {min(unknown)}")
+    parser.error(f"unknown part {min(unknown)}; the parts are {', '.join(PARTS)}")
 print(hardware())
 for part in parts:
     print(f"\n## {part}\n", flush=True)

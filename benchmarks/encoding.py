@@ -124,3 +124,17 @@ def four_encoders() -> None:
     case = "`geophys pairs`, four encoders, one pair, as a process"
     print_table(COLUMNS, [_row(case, theirs[:2], ours[:2], gflop / ours.seconds / rate)])
     print(f"Best rate: {rate:.0f} GFLOP/s.")
+
+
+def pick_on_arrays() -> None:
+    """As in a sampling loop: the models are loaded, and nothing is cached."""
+    rows = []
+    for encoders in ("dinov2-small", "vonenet", "dinov2-small,vonenet"):
+        pick = partial(geophys.pick, encoders=encoders, device="cpu")
+        pick([Scene(seed, 64, 64).array(FRAMES) for seed in range(2)])
+        cells = []
+        for count, frames in ((2, 16), (4, FRAMES)):
+            candidates = [Scene(700 + seed).array(frames) for seed in range(count)]
+            cells.append(f"{seconds_of(partial(pick, candidates)):.1f} s")
+        rows.append((f"`{encoders}`", *cells))
+    print_table(("Encoders", "2 candidates of 16 frames", f"4 of {FRAMES} frames"), rows)

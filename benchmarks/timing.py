@@ -70,4 +70,5 @@ def hardware() -> str:
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """As Markdown, ready for the docs."""
     for row in (columns, ["---"] * len(columns), *rows):
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
+        print(f"| {' | '.join(map(str, row))} |")
+    print(flush=True)

@@ -37,7 +37,7 @@ parser.add_argument(
 )
 options = parser.parse_args()
 if unknown := set(options.parts) - PARTS.keys():
-    parser.error(f"unknown part {min(unknown)}")
+    parser.error(f"unknown part {min(unknown)}; the parts are {', '.join(PARTS)}")
 for part in options.parts or PARTS:
     print(f"\n## {part}\n", flush=True)
     PARTS[part](options.clips)

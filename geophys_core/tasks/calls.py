@@ -69,7 +69,11 @@ def pick(candidates: Any, given: Mapping[str, object]) -> int | list[int | None]
     nested = not any(map(_is_one_video, items))
     scenarios = [as_list(item) for item in items] if nested else [items]
     if _is_one_video(candidates) or not scenarios or not all(scenarios):
-        raise GeoPhysError("pick takes a list of candidate videos, or a list of such lists")
+        shape = getattr(candidates, "shape", None)
+        raise GeoPhysError(
+            "pick takes a list of candidate videos, or a list of such lists"
+            + (f"; got {list(shape)}, not [videos, frames, height, width, 3]" if shape else "")
+        )
     sources = [source for scenario in scenarios for source in scenario]
     places = [range(*edge) for edge in pairwise(accumulate(map(len, scenarios), initial=0))]
     measured = _measure(sources, [[rows] for rows in places], call.members(), call)

@@ -1,5 +1,6 @@
 """What a video can be given as, and what is known of it before it is encoded."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
@@ -72,11 +73,20 @@ def describe_array(array: VideoArray) -> Video:
     if len(shape) != 4 or shape[-1] != 3 or 0 in shape[1:] or not dtype.endswith("uint8"):
         found = f"{dtype} {list(shape)}" if shape else type(array).__name__
         raise GeoPhysError(
-            f"a video is a path, or uint8 RGB of shape [frames, height, width, 3]; got {found}."
-            " For a list of frames, pass np.stack(frames)"
+            f"a video is a path, or uint8 RGB of shape [frames, height, width, 3]; got {found}"
+            + "".join(f". {advice}" for advice in _remedies(shape, dtype))
         )
     # Thinned first, since frames on a GPU are copied to be looked at.
     thinned = array[:, :: max(1, shape[1] // 256), :: max(1, shape[2] // 256)]
     on_host = (frame.cpu() if hasattr(frame, "cpu") else frame for frame in thinned)
     repeat, phase = find_cadence(map(np.ascontiguousarray, on_host))
     return Video(array, f"array{id(array)}", shape[0], 0.0, repeat=repeat, phase=phase)
+
+
+def _remedies(shape: tuple[int, ...], dtype: str) -> Iterator[str]:
+    if not shape:
+        yield "For a list of frames, pass np.stack(frames)"
+    if "float" in dtype:
+        yield "Scale it to 0 to 255, round it and convert it to uint8"
+    if len(shape) == 4 and shape[3] != 3 and 3 in shape[:2]:
+        yield f"Put its colours last, with movedim({int(shape[1] == 3)}, -1) or np.moveaxis"
