@@ -50,7 +50,7 @@ def percent(hits):
     return f"{100 * np.mean(hits):.1f}"
 
 
-def main():
+def main() -> None:
     print(f"Percent of {SEEDS} seeds in which noise alone matches at p <= 0.05\n")
     rows = [
         [noise]

@@ -112,7 +112,7 @@ def hindsight(folder: Path, options: dict[str, Any]) -> None:
         recipe = Recipe.of(members, sampling, runtime)
         values = measure(videos, recipe, runtime, allow_still=False).values
         right += list(values[1::2] > values[::2])
-        kinds += [pair.viol for pair in task.default.listed.roles.pairs]
+        kinds += [pair["viol"] for pair in json.loads(Path(task.pairs).read_text())]
     chosen = {f"`{kind}`": np.equal(kinds, kind) for kind in sorted(set(kinds))}
     shares = {name: np.array(right)[at].mean(0) for name, at in chosen.items()}
     shares["All"] = np.mean(right, 0)
