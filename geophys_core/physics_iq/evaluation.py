@@ -14,7 +14,7 @@ from geophys_core.physics_iq.models import Model
 from geophys_core.physics_iq.scores import STILL_FRAME
 from geophys_core.stores.identity import digests, identify_by_packets
 from geophys_core.stores.runtime import Runtime
-from geophys_core.video.sources import Video
+from geophys_core.video.sources import MISSING, Video
 
 log = logging.getLogger("geophys")
 
@@ -168,7 +168,7 @@ def _plan(
         held = real.switch_frame
         return [(clip._replace(video=held.path if held else ""), Trial(real, None))]
     if scene not in model.videos:
-        return [(clip._replace(status="missing", problem="there is no video for it"), None)]
+        return [(clip._replace(status=MISSING, problem="there is no video for it"), None)]
     first = _first_frame(model, real.fps)
     needed = first + SECONDS * real.fps
     plan: list[tuple[Clip, Trial | None]] = []

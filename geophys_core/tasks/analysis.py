@@ -15,9 +15,7 @@ from geophys_core.stores.runtime import Runtime
 from geophys_core.tasks.measuring import FAILED
 from geophys_core.tasks.options import MachineOptions
 from geophys_core.tasks.output import OutputFolder, named_paths, write_record
-
-MISSING = "missing"
-"""The status of a video that a benchmark asks for, and that is not there."""
+from geophys_core.video.sources import MISSING
 
 
 class Findings(NamedTuple):

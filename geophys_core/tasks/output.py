@@ -100,19 +100,20 @@ class OutputFolder:
         """Make the folder, unless writing `names` there would lose anything."""
         if os.path.exists(self.path) and not os.path.isdir(self.path):
             raise GeoPhysError(f"--out names a folder, and {self.path} is a file")
-        self.spare(inputs)
-        self._refuse_foreign([*names, RECORD_NAME])
+        earlier = self._earlier()
+        self._refuse_inputs(inputs, earlier)
+        self._refuse_foreign([*names, RECORD_NAME], earlier)
         _make_writable(self.path)
 
     def spare(self, inputs: Iterable[str]) -> None:
         """Refuse inputs that are results of the last run, and so are about to go."""
-        refuse_to_replace([Path(self.path, name) for name in self._earlier()], inputs)
+        self._refuse_inputs(inputs, self._earlier())
 
     def write(self, files: Mapping[str, Content], plots: Plots | None = None) -> None:
         """In place of the last run's files. The run record is to follow."""
         names = [*files, *plot_files(plots or ()), RECORD_NAME]
-        self._refuse_foreign(names)
         earlier, last = self._earlier(), self._usual[0]
+        self._refuse_foreign(names, earlier)
         # Both runs' files are listed meanwhile, so an interruption leaves none unclaimed.
         self._claim([*earlier, *names])
         _remove(self.path, sorted(earlier, key=lambda name: name != last))
@@ -132,8 +133,10 @@ class OutputFolder:
             raise GeoPhysError(f"{self.path} holds the results of {task}; choose another --out")
         return names
 
-    def _refuse_foreign(self, names: Sequence[str]) -> None:
-        ours = self._earlier()
+    def _refuse_inputs(self, inputs: Iterable[str], ours: set[str]) -> None:
+        refuse_to_replace([Path(self.path, name) for name in ours], inputs)
+
+    def _refuse_foreign(self, names: Sequence[str], ours: set[str]) -> None:
         for name in names:
             if name not in ours and _is_there(self.path, name):
                 raise _not_ours(os.path.join(self.path, name))

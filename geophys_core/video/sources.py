@@ -17,6 +17,8 @@ VideoArray: TypeAlias = "Pixels | Tensor"
 """uint8 RGB [frames, height, width, 3]"""
 Source: TypeAlias = "str | Path | VideoArray"
 Status = Literal["ok", "still", "off_step", "too_short", "unreadable"]
+MISSING = "missing"
+"""The status of a video that a benchmark asks for, and that is not there."""
 
 
 class Video(NamedTuple):

@@ -12,9 +12,9 @@ from geophys_core.files import read_memo
 from geophys_core.machine import gpus_to_share
 from geophys_core.reports.run_record import RECORD_NAME
 from geophys_core.reports.terminal import log_to, render
-from geophys_core.tasks.analysis import MISSING, Analysis
+from geophys_core.tasks.analysis import Analysis
 from geophys_core.tasks.base import Task
-from geophys_core.video.sources import Status
+from geophys_core.video.sources import MISSING, Status
 from geophys_core.workflow.folder import example_configuration
 from geophys_core.workflow.orders import Plans, read_json
 from geophys_core.workflow.planner import JobPlan, plan_jobs
